@@ -1,0 +1,1 @@
+"""From a target to a launch or to a machine's dials."""

@@ -1,0 +1,36 @@
+"""The `ballmark` command."""
+
+import importlib
+import importlib.util
+import sys
+
+import typer
+
+from ballmark.errors import BallmarkError, InputError
+
+COMMANDS = (
+    "demo analyze live calibrate track report export predict train evaluate dataset simulate "
+    "aim machine compress retrain_detector"
+)
+REPRODUCTIONS = "reproduce_pidtc reproduce_inverse"
+
+
+def _group(description: str, modules: str) -> typer.Typer:
+    group = typer.Typer(help=description, no_args_is_help=True, add_completion=False, rich_markup_mode=None)
+    group.callback()(lambda: None)
+    for name in modules.split():
+        if importlib.util.find_spec(f"ballmark.cli.{name}"):
+            importlib.import_module(f"ballmark.cli.{name}").register(group)
+    return group
+
+
+app = _group("Where a tennis ball will land, where it did, and how to hit a target.", COMMANDS)
+app.add_typer(_group("Measure a paper's tables again.", REPRODUCTIONS), name="reproduce")
+
+
+def main() -> None:
+    try:
+        typer.main.get_command(app).main(prog_name="ballmark")
+    except (BallmarkError, OSError) as error:
+        print(f"ballmark: {error}", file=sys.stderr)
+        sys.exit(2 if isinstance(error, InputError) else 1)

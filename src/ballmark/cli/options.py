@@ -1,0 +1,16 @@
+"""Options that several commands share."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+SportName = Annotated[str, typer.Option("--sport", help="tennis or table-tennis.")]
+Doubles = Annotated[bool, typer.Option("--doubles", help="Judge against the doubles lines.")]
+CameraFile = Annotated[Path, typer.Option("--camera", help="A camera.json, from `ballmark calibrate`.")]
+OptionalCameraFile = Annotated[Path | None, typer.Option("--camera", help="A camera.json; else the court is found.")]
+ModelFile = Annotated[Path | None, typer.Option("--model", help="A predictor made by `ballmark train`.")]
+DetectorFile = Annotated[Path | None, typer.Option("--detector", help="A YOLO ball detector, as ONNX.")]
+OutputFile = Annotated[Path, typer.Option("--output", "-o", help="The file to write.")]
+OutputFolder = Annotated[Path, typer.Option("--output", "-o", help="The folder to write into.")]
+Seed = Annotated[int, typer.Option("--seed", min=0, help="The same seed gives the same result.")]

@@ -1,0 +1,94 @@
+"""The court: its lines, its net, and what counts as in.
+
+Court frame: metres, origin on the ground under the net's centre, x across, y away from the camera, z up.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.special import ndtr, ndtri
+
+CLOSE_CALL = (0.05, 0.95)
+_NODES, _WEIGHTS = np.polynomial.legendre.leggauss(32)
+
+
+@dataclass(frozen=True)
+class Zone:
+    """The rectangle within which the ball's centre must land to be in."""
+
+    x_min: float
+    x_max: float
+    y_min: float
+    y_max: float
+
+    def margin(self, x: float, y: float) -> float:
+        """Distance inside (+) or outside (-) the deciding line."""
+        across, along = min(x - self.x_min, self.x_max - x), min(y - self.y_min, self.y_max - y)
+        return float(-np.hypot(across, along) if max(across, along) < 0 else min(across, along))
+
+    def probability(self, xy: np.ndarray, covariance: np.ndarray) -> float:
+        """The mass of a Gaussian, mean (2,) and covariance (2, 2), that lies inside."""
+        sd_x = max(np.sqrt(covariance[0, 0]), 1e-9)
+        slope = covariance[0, 1] / sd_x
+        sd_y = np.sqrt(max(covariance[1, 1] - slope**2, 1e-18))
+        low, high = ndtr((self.x_min - xy[0]) / sd_x), ndtr((self.x_max - xy[0]) / sd_x)
+        # Integrate y given x over the quantiles of x that lie inside.
+        quantiles = np.clip(low + (high - low) * (_NODES + 1) / 2, 1e-15, 1 - 1e-15)
+        y = xy[1] + slope * ndtri(quantiles)
+        inside = ndtr((self.y_max - y) / sd_y) - ndtr((self.y_min - y) / sd_y)
+        return float(np.clip((high - low) * (_WEIGHTS @ inside) / 2, 0, 1))
+
+
+def call_for(p_in: float) -> str:
+    """`in`, `out`, or `close` when the view cannot tell."""
+    return "out" if p_in <= CLOSE_CALL[0] else "in" if p_in >= CLOSE_CALL[1] else "close"
+
+
+@dataclass(frozen=True)
+class Court:
+    """Distances run from the centre to a line's outer edge, as the rules measure them."""
+
+    half_length: float
+    singles_half_width: float
+    doubles_half_width: float
+    service_line: float | None
+    """None where a serve has no box."""
+    line_width: float
+    net_centre_height: float
+    net_post_height: float
+    net_post_x: float
+    touch: float
+    """How far outside a line the ball's centre can be while the ball still touches it."""
+    doubles: bool = False
+
+    @property
+    def half_width(self) -> float:
+        return self.doubles_half_width if self.doubles else self.singles_half_width
+
+    @cached_property
+    def lines(self) -> np.ndarray:
+        """The painted lines' centres, (n, 2, 2): line, end, xy."""
+        inset = self.line_width / 2
+        end, inner, outer = self.half_length - inset, self.singles_half_width - inset, self.doubles_half_width - inset
+        lines = [((-outer, y), (outer, y)) for y in (-end, end)]
+        lines += [((x, -end), (x, end)) for x in sorted({-outer, -inner, inner, outer})]
+        centre = end
+        if self.service_line is not None:
+            centre = self.service_line - inset
+            lines += [((-inner, y), (inner, y)) for y in (-centre, centre)]
+        return np.array([*lines, ((0.0, -centre), (0.0, centre))])
+
+    def net_height(self, x: ArrayLike) -> np.ndarray:
+        """Height of the net's top at `x`. The centre strap pulls the cord into two nearly straight runs."""
+        return np.interp(np.abs(x), [0, self.net_post_x], [self.net_centre_height, self.net_post_height])
+
+    def zone(self, side: float, served_from_x: float | None = None) -> Zone:
+        """Where a ball is in on the half whose y has the sign of `side`; for a serve, the box across from the server."""
+        depth, x_min, x_max = self.half_length, -self.half_width, self.half_width
+        if served_from_x is not None and self.service_line is not None:
+            depth, edge, centre = self.service_line, self.singles_half_width, self.line_width / 2
+            x_min, x_max = (-edge, centre) if served_from_x > 0 else (-centre, edge)
+        y_min, y_max = (0.0, depth + self.touch) if side > 0 else (-depth - self.touch, 0.0)
+        return Zone(x_min - self.touch, x_max + self.touch, y_min, y_max)

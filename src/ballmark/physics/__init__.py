@@ -1,0 +1,1 @@
+"""The one flight model: forces, integration, bounce, and fitting it to pixels."""

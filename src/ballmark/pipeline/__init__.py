@@ -1,0 +1,1 @@
+"""The stages joined up: analysis of recordings, and live use."""

@@ -1,0 +1,1 @@
+"""From the start of a flight to its landing."""

@@ -1,0 +1,1 @@
+"""Pages and annotated video drawn from an analysis."""

@@ -1,0 +1,1 @@
+"""Seeded shots, cameras and rendered video, with the truth."""

@@ -1,0 +1,1 @@
+"""From candidates to a track, and from a track to shots."""

@@ -1,0 +1,1 @@
+"""Timestamped frames from files, devices and streams."""
