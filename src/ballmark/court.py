@@ -85,7 +85,7 @@ class Court:
         return np.interp(np.abs(x), [0, self.net_post_x], [self.net_centre_height, self.net_post_height])
 
     def zone(self, side: float, served_from_x: float | None = None) -> Zone:
-        """Where a ball is in on the half whose y has the sign of `side`; for a serve, the box across from the server."""
+        """Where a ball is in on the half whose y has the sign of `side`; for a serve, the box across from it."""
         depth, x_min, x_max = self.half_length, -self.half_width, self.half_width
         if served_from_x is not None and self.service_line is not None:
             depth, edge, centre = self.service_line, self.singles_half_width, self.line_width / 2

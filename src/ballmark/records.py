@@ -227,7 +227,7 @@ class Landing:
 
 @dataclass(frozen=True, eq=False)
 class Shot:
-    """One stroke or machine feed. `t_hit`, `t_bounce`, `pred_t` and the times in `path` are on the recording's clock."""
+    """One stroke or feed. `t_hit`, `t_bounce`, `pred_t` and the times in `path` are on the recording's clock."""
 
     stroke: str
     """`serve`, `rally` or `feed`."""
@@ -285,7 +285,7 @@ class Analysis:
 
 class BallDetector(Protocol):
     def push(self, frame: Frame, camera: Camera | None) -> list[Candidates]:
-        """Take the next frame and its camera, if known. Each frame is answered once, in order, perhaps a little late."""
+        """Take the next frame and its camera, if known. Each frame is answered once, in order, perhaps late."""
 
     def flush(self) -> list[Candidates]:
         """Answer the frames still held, and forget the picture: at the end, or at a cut."""

@@ -1,0 +1,23 @@
+"""Turning what the decoder gives into upright 8-bit frames."""
+
+import av
+import cv2
+import numpy as np
+
+from ballmark.records import Frame
+
+_QUARTER_TURNS = {1: cv2.ROTATE_90_COUNTERCLOCKWISE, 2: cv2.ROTATE_180, 3: cv2.ROTATE_90_CLOCKWISE}
+
+
+def to_frame(decoded: av.VideoFrame, index: int, t: float, stored_size: tuple[int, int]) -> Frame:
+    """`stored_size` is the width and height wanted before rotation. The usual 8-bit picture is not copied."""
+    turns = round(decoded.rotation / 90) % 4
+    if decoded.format.name not in ("yuv420p", "yuvj420p") or (decoded.width, decoded.height) != stored_size:
+        decoded = decoded.reformat(*stored_size, format="yuv420p")
+    planes: list[np.ndarray] = [
+        np.frombuffer(plane, np.uint8).reshape(plane.height, plane.line_size)[:, : plane.width]
+        for plane in decoded.planes
+    ]
+    if turns:
+        planes = [cv2.rotate(plane, _QUARTER_TURNS[turns]) for plane in planes]
+    return Frame(index, t, *planes)
