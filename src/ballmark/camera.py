@@ -35,6 +35,17 @@ def _project_points(packed: np.ndarray, xyz: np.ndarray, uv: np.ndarray) -> None
 
 
 @dataclass(frozen=True, eq=False)
+class Lens:
+    """What is known of a camera before it is placed, as from a chessboard calibration."""
+
+    image_size: tuple[int, int]
+    """Width, height."""
+    K: np.ndarray
+    dist: np.ndarray
+    """k1, k2, p1, p2, k3."""
+
+
+@dataclass(frozen=True, eq=False)
 class Camera:
     """Court frame to camera, in OpenCV's convention. Pixel (0, 0) is the centre of the top-left pixel."""
 
