@@ -1,0 +1,141 @@
+"""camera.json, and lens calibrations in OpenCV's YAML."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+import cv2
+import numpy as np
+
+from ballmark.camera import Camera, Lens
+from ballmark.errors import InputError
+from ballmark.formats.atomic import write_text
+from ballmark.formats.text import MEGABYTE, read_text
+
+VERSION = 1
+_LARGEST_SIDE = 32_768
+_MOST_NESTING = 200
+
+
+def read_camera(path: Path) -> Camera:
+    text = read_text(path, MEGABYTE)
+    if text.startswith("%YAML"):
+        raise InputError(f"{path} holds only a lens. Fit the camera's place with `ballmark calibrate --lens`.")
+    try:
+        fields = json.loads(text)
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{path} is not a camera file ({error}). Make one with `ballmark calibrate`.") from error
+    return camera_from_fields(fields, path)
+
+
+def write_camera(path: Path, camera: Camera) -> None:
+    lines = [f' "{name}": {json.dumps(value)}' for name, value in camera_fields(camera).items()]
+    write_text(path, "{\n" + ",\n".join(lines) + "\n}\n")
+
+
+def camera_fields(camera: Camera) -> dict[str, Any]:
+    """The content of camera.json, as plain lists."""
+    names = ["image_size", "K", "dist", "rvec", "tvec"]
+    if camera.covariance is not None and np.isfinite(camera.covariance).all():
+        names.append("covariance")
+    return {"version": VERSION} | {name: np.asarray(getattr(camera, name)).tolist() for name in names}
+
+
+def camera_from_fields(fields: object, source: Path) -> Camera:
+    """The checked inverse of `camera_fields`. Errors name `source`."""
+    try:
+        if not isinstance(fields, dict):
+            raise ValueError("it holds no named fields")
+        if fields.get("version", VERSION) != VERSION:
+            raise InputError(
+                f"{source} is a camera of version {fields['version']}, and this ballmark reads version {VERSION}. "
+                "Update ballmark, or calibrate again."
+            )
+        lens = _lens(fields)
+        rvec, tvec = _array(fields, "rvec", 3), _array(fields, "tvec", 3)
+        camera = Camera(lens.image_size, lens.K, lens.dist, rvec, tvec, _covariance(fields))
+        _check_pose(camera)
+    except ValueError as error:
+        raise InputError(f"{source} is a broken camera: {error}. Make it again with `ballmark calibrate`.") from error
+    return camera
+
+
+def read_lens(path: Path) -> Lens:
+    """From the YAML that OpenCV's calibration writes."""
+    text = read_text(path, MEGABYTE)
+    try:
+        storage = _open_storage(text)
+        size = [storage.getNode(name) for name in ("image_width", "image_height")]
+        if not all(node.isInt() or node.isReal() for node in size):
+            raise ValueError("it has no image_width and image_height")
+        fields = {
+            "image_size": [node.real() for node in size],
+            "K": _matrix(storage, "camera_matrix"),
+            "dist": _matrix(storage, "distortion_coefficients"),
+        }
+        return _lens(fields)
+    except (ValueError, cv2.error, SystemError) as error:
+        cause = error if isinstance(error, ValueError) else "OpenCV cannot parse it"
+        raise InputError(f"{path} is not a usable lens: {cause}. See docs/formats.md for its fields.") from error
+
+
+def _open_storage(text: str) -> cv2.FileStorage:
+    # OpenCV's parser recurses without a bound.
+    if sum(map(text.count, ("[", "{", ":", "- "))) > _MOST_NESTING * 5:
+        raise ValueError("it has far more fields than a calibration")
+    return cv2.FileStorage(text, cv2.FILE_STORAGE_READ | cv2.FILE_STORAGE_MEMORY | cv2.FILE_STORAGE_FORMAT_YAML)
+
+
+def _matrix(storage: cv2.FileStorage, name: str) -> list[float]:
+    # Not `mat()`, which allocates whatever size the file claims.
+    node = storage.getNode(name)
+    values = node.getNode("data") if node.isMap() else node
+    if not values.isSeq():
+        raise ValueError(f"it has no {name}")
+    items = [values.at(i) for i in range(values.size())]
+    return [item.real() if item.isInt() or item.isReal() else np.nan for item in items]
+
+
+def _array(fields: dict[str, Any], name: str, *sizes: int) -> np.ndarray:
+    if name not in fields:
+        raise ValueError(f"it has no {name}")
+    try:
+        values = np.array(fields[name], float).ravel()
+    except (ValueError, TypeError, OverflowError) as error:
+        raise ValueError(f"{name} is not an array of numbers") from error
+    if values.size not in sizes or not (np.abs(values) < 1e12).all():
+        raise ValueError(f"{name} must hold {sizes[0]} finite numbers")
+    return values
+
+
+def _lens(fields: dict[str, Any]) -> Lens:
+    size, matrix = _array(fields, "image_size", 2), _array(fields, "K", 9).reshape(3, 3)
+    if (size % 1).any() or size.min() < 2 or size.max() > _LARGEST_SIDE:
+        raise ValueError(f"image_size must be a whole width and height, from 2 to {_LARGEST_SIDE}")
+    (fx, skew, _), (below, fy, _), last = matrix
+    if min(fx, fy) < 1 or np.abs([skew, below, *(last - [0, 0, 1])]).max() > 1e-9:
+        raise ValueError("K must be [[fx, 0, cx], [0, fy, cy], [0, 0, 1]], with positive focal lengths in pixels")
+    dist = np.append(_array(fields, "dist", 5, 4, 8, 12, 14), 0.0)
+    if dist[5:].any():
+        raise ValueError("its distortion has terms beyond k1, k2, p1, p2 and k3")
+    return Lens((int(size[0]), int(size[1])), matrix, np.where(np.abs(dist[:5]) < 1e-30, 0.0, dist[:5]))
+
+
+def _covariance(fields: dict[str, Any]) -> np.ndarray | None:
+    if fields.get("covariance") is None:
+        return None
+    covariance = _array(fields, "covariance", 64).reshape(8, 8)
+    slack = 1e-6 * np.abs(covariance).max()
+    if np.abs(covariance - covariance.T).max() > slack or np.linalg.eigvalsh(covariance)[0] < -slack:
+        raise ValueError("its covariance is not symmetric and positive")
+    return covariance
+
+
+def _check_pose(camera: Camera) -> None:
+    height, distance = camera.position[2], np.linalg.norm(camera.position)
+    if height <= 0:
+        raise ValueError(f"it stands at z = {height:.2f} m, not above the court")
+    if distance > 1000:
+        raise ValueError(f"it stands {distance:.0f} m from the court; tvec is in metres")
+    if camera.tvec[2] < -0.9 * distance:
+        raise ValueError("it looks away from the court")
