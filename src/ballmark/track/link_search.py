@@ -1,0 +1,101 @@
+"""The search for the best path through the candidates: Viterbi's, with a velocity kept at each node.
+
+A candidate has three nodes, one for each way of joining the path. Lengths are in units of the picture's mean side.
+Merits are log-likelihood ratios against there being no ball.
+"""
+
+import math
+
+import numpy as np
+
+from ballmark.compiled import compiled
+
+COLUMNS = 12
+ROW, T, X, Y, SIZE, EVIDENCE, VX, VY, PACE, MERIT, BACK, JOIN = range(COLUMNS)
+"""Columns of a node. `BACK` counts nodes back to the one before it on its best path, and is 0 if there is none."""
+JOINS = 3
+START, KINK, SMOOTH = range(JOINS)
+"""How a node joins the one before: as another ball, after a bounce or hit, or in free flight."""
+
+_LONGEST_GAP = 0.5
+_START_COST = 14.0
+_KINK_COST = 3.0
+_HOPELESS = 8.0
+_FASTEST = 4.0
+_JITTER = 0.0015
+_ACCELERATION = 0.8
+_BRISK = 0.12
+_PACE_MEMORY = 0.4
+
+
+@compiled
+def extend(nodes: np.ndarray, first: int, stop: int, best: int, step: float) -> int:
+    """Join one frame's nodes, `first` up to `stop`, to earlier ones. `step` is the time between frames.
+
+    `best` is where the best path so far ends, or -1 while "no ball" leads. Returns the new `best`.
+    """
+    lead = nodes[best, MERIT] if best >= 0 else 0.0
+    # Frames close in time repeat each other's mistakes, so each counts for less.
+    weight = min(1.0, math.sqrt(30.0 * step))
+    new_best, new_lead = best, lead
+    for i in range(first, stop):
+        join = (i - first) % JOINS
+        nodes[i, JOIN] = join
+        nodes[i, VX] = nodes[i, VY] = nodes[i, PACE] = nodes[i, BACK] = 0.0
+        if join == START:
+            nodes[i, MERIT] = lead - _START_COST + weight * min(nodes[i, EVIDENCE], 2.0)
+            nodes[i, BACK] = i - best if best >= 0 else 0
+            continue
+        nodes[i, MERIT] = lead - _START_COST - _HOPELESS
+        jitter = _JITTER + 0.1 * nodes[i, SIZE]
+        for j in range(first - 1, -1, -1):
+            dt = max(nodes[i, T] - nodes[j, T], 0.5 * step)
+            if dt > _LONGEST_GAP:
+                break
+            if nodes[j, MERIT] + weight * nodes[i, EVIDENCE] <= nodes[i, MERIT]:
+                continue
+            dx, dy = nodes[i, X] - nodes[j, X], nodes[i, Y] - nodes[j, Y]
+            distance = math.sqrt(dx * dx + dy * dy)
+            fresh = nodes[j, JOIN] == START
+            if distance > (_FASTEST + 200.0 * nodes[i, SIZE]) * dt or (fresh and join == SMOOTH):
+                continue
+            vx, vy, pace = nodes[j, VX], nodes[j, VY], nodes[j, PACE] * math.exp(-dt / _PACE_MEMORY)
+            speed = math.sqrt(vx * vx + vy * vy)
+            if join == KINK:
+                reach = max(distance, 0.5 * speed * dt) + 3.0 * jitter + 0.1 * dt
+                cost = (0.0 if fresh else _KINK_COST) + 1.4 * math.log(reach / (3.0 * jitter))
+                vx, vy = dx / dt, dy / dt
+            else:
+                # Repeated and dropped frames upset the distance covered, but not the direction.
+                ux, uy = (vx / speed, vy / speed) if speed > 0 else (1.0, 0.0)
+                across_sd = jitter + 0.06 * speed * dt + 0.5 * _ACCELERATION * dt * (dt + step)
+                along_sd = across_sd + 0.3 * speed * step + 0.1 * speed * dt
+                along, across = (dx * ux + dy * uy - speed * dt) / along_sd, (dx * uy - dy * ux) / across_sd
+                miss = along * along + across * across
+                cost = weight * 0.35 * math.log(along_sd * across_sd / (jitter * jitter))
+                cost += 3.0 * math.log(1.0 + miss / 4.0) + 0.02 * miss
+                share = dt / (dt + 0.012)
+                vx, vy = vx + share * (dx / dt - vx), vy + share * (dy / dt - vy)
+                pace = max(pace, min(speed, math.sqrt(vx * vx + vy * vy), 2 * _BRISK))
+            # A ball in play is slow only for moments; one that rolls or is carried is slow for long.
+            evidence = nodes[i, EVIDENCE] - 3.0 * max(0.0, 1.0 - pace / _BRISK)
+            missed = min(0.2 * weight * max(dt / step - 1.5, 0.0), 1.5)
+            merit = nodes[j, MERIT] + weight * evidence - cost - missed
+            if merit > nodes[i, MERIT]:
+                nodes[i, MERIT], nodes[i, BACK] = merit, i - j
+                nodes[i, VX], nodes[i, VY], nodes[i, PACE] = vx, vy, pace
+        if nodes[i, MERIT] > new_lead:
+            new_best, new_lead = i, nodes[i, MERIT]
+    return new_best
+
+
+@compiled
+def trace(nodes: np.ndarray, last: int, since: float, path: np.ndarray) -> int:
+    """Write the path that ends at node `last` into the end of `path`, back to time `since`; return where it starts."""
+    start = len(path)
+    while last >= 0 and nodes[last, T] >= since:
+        start -= 1
+        path[start] = last
+        back = int(nodes[last, BACK])
+        last = last - back if back > 0 else -1
+    return start
