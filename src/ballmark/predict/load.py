@@ -1,0 +1,26 @@
+"""Opening a predictor of any method."""
+
+from pathlib import Path
+
+from ballmark.errors import InputError
+from ballmark.predict.default import DefaultPredictor
+from ballmark.predict.model_file import KIND, from_weights, shipped_path
+from ballmark.records import LandingPredictor
+from ballmark.sports import Sport
+from ballmark.weights import read_weights
+
+
+def load_predictor(path: Path | None, sport: Sport) -> LandingPredictor:
+    """The model that `ballmark train` wrote to `path`, or the shipped one. It has learned nothing else yet."""
+    path = path or shipped_path(sport)
+    weights = read_weights(path)
+    made_for = weights.settings.get("sport") if isinstance(weights.settings, dict) else None
+    if made_for is None:
+        raise InputError(f"{path} is not a landing predictor. Give a model made by `ballmark train`.")
+    if made_for != sport.name:
+        raise InputError(f"{path} is a model for {made_for}, not {sport.name}. Change --sport, or train another.")
+    if weights.kind == KIND:
+        return DefaultPredictor(from_weights(weights, str(path)), sport)
+    from ballmark.predict.paper import PaperPredictor
+
+    return PaperPredictor(weights, sport)

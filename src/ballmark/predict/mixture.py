@@ -1,0 +1,126 @@
+"""A prior over shapes as a mixture of Gaussians, and its product with what was seen."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from ballmark.compiled import compiled
+from ballmark.predict.shape import SIZE
+
+STROKES = ("serve", "rally", "feed")
+
+
+@dataclass(frozen=True, eq=False)
+class Mixture:
+    weights: np.ndarray
+    """(k,)"""
+    means: np.ndarray
+    """(k, 12)"""
+    covariances: np.ndarray
+    strokes: np.ndarray
+    """(k,) index into STROKES, or -1 for a part that stands for any stroke."""
+
+    def __len__(self) -> int:
+        return len(self.weights)
+
+    def __getitem__(self, parts: np.ndarray | slice) -> "Mixture":
+        return Mixture(self.weights[parts], self.means[parts], self.covariances[parts], self.strokes[parts])
+
+    @cached_property
+    def precisions(self) -> np.ndarray:
+        return np.linalg.inv(self.covariances)
+
+    @cached_property
+    def log_heights(self) -> np.ndarray:
+        """(k,) each weighted part's log density at its mean, less a constant."""
+        return np.log(self.weights + 1e-300) - np.linalg.slogdet(self.covariances)[1] / 2
+
+    def weighing(self, total: float) -> "Mixture":
+        return replace(self, weights=self.weights * (total / self.weights.sum()))
+
+    def with_image(self, signs: np.ndarray) -> "Mixture":
+        """Half of this and half of its image under `shape.TURNED` or `shape.MIRRORED`."""
+        image = replace(self, means=self.means * signs, covariances=self.covariances * np.outer(signs, signs))
+        return join([self, image]).weighing(self.weights.sum())
+
+
+def join(mixtures: Sequence[Mixture]) -> Mixture:
+    fields = zip(*((each.weights, each.means, each.covariances, each.strokes) for each in mixtures), strict=True)
+    return Mixture(*map(np.concatenate, fields))
+
+
+@compiled
+def condition(
+    log_heights: np.ndarray,
+    means: np.ndarray,
+    precisions: np.ndarray,
+    guess: np.ndarray,
+    quadratic: np.ndarray,
+    limits: np.ndarray,
+    doubts: np.ndarray,
+    log_weights: np.ndarray,
+    new_means: np.ndarray,
+    new_covariances: np.ndarray,
+) -> None:
+    """Multiply each part by the likelihood `quadratic` around `guess`, then by each limit, keeping two moments.
+
+    `doubts` (len(limits), 2) gives each limit's blur, and the chance that it does not apply. A part whose entry in
+    `log_weights` is -inf on the way in is skipped.
+    """
+    pull, step, row, matrix = np.empty(SIZE), np.empty(SIZE), np.empty(SIZE), np.empty((SIZE, SIZE))
+    for part in range(len(means)):
+        if log_weights[part] == -np.inf:
+            continue
+        log_weight = log_heights[part] - quadratic[SIZE, SIZE] / 2
+        for i in range(SIZE):
+            total = 0.0
+            for j in range(SIZE):
+                total += precisions[part, i, j] * (means[part, j] - guess[j])
+                matrix[i, j] = precisions[part, i, j] + quadratic[i, j]
+            log_weight -= total * (means[part, i] - guess[i]) / 2
+            pull[i] = total - quadratic[i, SIZE]
+        # Invert in place by sweeping each pivot.
+        determinant = 1.0
+        for pivot in range(SIZE):
+            determinant *= matrix[pivot, pivot]
+            inverse, matrix[pivot, pivot] = 1 / matrix[pivot, pivot], 1.0
+            for j in range(SIZE):
+                row[j] = matrix[pivot, j] * inverse
+            for i in range(SIZE):
+                factor, matrix[i, pivot] = matrix[i, pivot], 0.0
+                for j in range(SIZE):
+                    matrix[i, j] -= factor * row[j]
+            for j in range(SIZE):
+                matrix[pivot, j] = row[j]
+        log_weight -= np.log(determinant) / 2
+        for i in range(SIZE):
+            total = 0.0
+            for j in range(SIZE):
+                total += matrix[i, j] * pull[j]
+            step[i] = total
+            log_weight += total * pull[i] / 2
+        for limit in range(len(limits)):
+            value, variance = limits[limit, SIZE], doubts[limit, 0] * doubts[limit, 0]
+            for i in range(SIZE):
+                total = 0.0
+                for j in range(SIZE):
+                    total += matrix[i, j] * limits[limit, j]
+                row[i] = total
+                value += limits[limit, i] * step[i]
+                variance += limits[limit, i] * total
+            z, binding = value / np.sqrt(variance), 1 - doubts[limit, 1]
+            mass = doubts[limit, 1] + binding * math.erfc(-z / math.sqrt(2.0)) / 2
+            push = binding * math.exp(-z * z / 2) / np.sqrt(2 * math.pi * variance) / mass
+            log_weight += np.log(mass)
+            for i in range(SIZE):
+                step[i] += push * row[i]
+                for j in range(SIZE):
+                    matrix[i, j] -= push * (push + value / variance) * row[i] * row[j]
+        log_weights[part] = log_weight
+        for i in range(SIZE):
+            new_means[part, i] = guess[i] + step[i]
+            for j in range(SIZE):
+                new_covariances[part, i, j] = matrix[i, j]

@@ -1,0 +1,46 @@
+"""The default predictor's model as a file: a mixture, with the sport it is for."""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ballmark.errors import InputError
+from ballmark.predict.mixture import STROKES, Mixture
+from ballmark.predict.shape import SIZE
+from ballmark.sports import Sport
+from ballmark.weights import SHIPPED, Weights
+
+KIND = "default"
+MOST_PARTS = 1000
+
+
+def shipped_path(sport: Sport) -> Path:
+    return SHIPPED / f"{sport.name}.prior.npz"
+
+
+def to_weights(prior: Mixture, sport: Sport, **notes: Any) -> Weights:
+    """`notes` say what the model was made from."""
+    arrays = {"weights": prior.weights, "means": prior.means, "covariances": prior.covariances}
+    return Weights(KIND, {"sport": sport.name, **notes}, {**arrays, "strokes": prior.strokes})
+
+
+def from_weights(weights: Weights, name: str) -> Mixture:
+    """`name` is for the error message."""
+    try:
+        count = len(weights.arrays["weights"])
+        shapes = {"weights": (count,), "means": (count, SIZE), "covariances": (count, SIZE, SIZE), "strokes": (count,)}
+        shares, means, covariances, strokes = (weights.arrays[key].astype(float).reshape(shapes[key]) for key in shapes)
+        sound = (
+            0 < count <= MOST_PARTS
+            and all((np.abs(array) < 1e6).all() for array in (shares, means, covariances))
+            and shares.min() > 0
+            and np.isin(strokes, np.arange(-1, len(STROKES))).all()
+            and np.allclose(covariances, covariances.transpose(0, 2, 1))
+            and np.linalg.eigvalsh(covariances).min() > 0
+        )
+    except (KeyError, TypeError, ValueError):
+        sound = False
+    if not sound:
+        raise InputError(f"{name} does not hold a valid prior. Train or copy it again.")
+    return Mixture(shares, means, covariances, strokes.astype(np.int64)).weighing(1.0)

@@ -1,0 +1,77 @@
+"""The twelve numbers that describe a shot, chosen so that its path is nearly linear in them.
+
+They are the hit's position, the landing, the log of the flight time, topspin and sidespin as the lift coefficients
+they give at a typical speed, the wind, the log of the factor on drag, and the share of the flight that went by before
+its first point. Habits of play are close to Gaussian in these terms, and the answer is two of them.
+"""
+
+import math
+
+import numpy as np
+
+from ballmark.compiled import compiled
+from ballmark.physics.flight import trace
+from ballmark.sports import Sport
+
+HIT_X, HIT_Y, HIT_Z, LAND_X, LAND_Y, LOG_TIME, TOPSPIN, SIDESPIN, WIND_X, WIND_Y, LOG_DRAG, UNSEEN = range(12)
+SIZE = 12
+HIT, LANDING = slice(0, 3), slice(3, 5)
+
+# Multiply by these for the same shot played from the other end, and for its image in the centre line.
+TURNED = np.array([-1, -1, 1, -1, -1, 1, 1, 1, -1, -1, 1, 1.0])
+MIRRORED = np.array([-1, 1, 1, -1, 1, 1, 1, -1, -1, 1, 1, 1.0])
+
+# Lift saturates with spin. Past this coefficient the state's lift factor supplies the rest.
+_STRONGEST_LIFT = 0.33
+_TYPICAL_SPEED, _NET_HEIGHT, _NET_SLOPE = 6, 7, 8
+
+
+def sport_constants(sport: Sport) -> np.ndarray:
+    """`Ball.constants`, then a typical speed, the net's height at its centre, and its rise per metre across."""
+    court = sport.court
+    slope = (court.net_post_height - court.net_centre_height) / court.net_post_x
+    return np.append(sport.ball.constants, [math.sqrt(math.prod(sport.play.speed)), court.net_centre_height, slope])
+
+
+@compiled
+def clearance(constants: np.ndarray, x: float, z: float) -> float:
+    """The gap under a ball that crosses the net at x, z."""
+    return z - constants[0] - constants[_NET_HEIGHT] - constants[_NET_SLOPE] * abs(x)
+
+
+@compiled
+def set_spin(constants: np.ndarray, shape: np.ndarray, topspin: float, sidespin: float, state: np.ndarray) -> None:
+    """Fill in the spin and lift factor of `state` for a ball headed as in `shape`."""
+    dx, dy = shape[LAND_X] - shape[HIT_X], shape[LAND_Y] - shape[HIT_Y]
+    distance = math.sqrt(dx * dx + dy * dy) + 1e-9
+    wanted = math.sqrt(topspin * topspin + sidespin * sidespin) + 1e-12
+    lift = min(wanted, _STRONGEST_LIFT)
+    spin = constants[4] * lift / (1 - constants[3] * lift) * constants[_TYPICAL_SPEED] / constants[0] / wanted
+    state[6], state[7], state[8] = -spin * topspin * dy / distance, spin * topspin * dx / distance, spin * sidespin
+    state[12] = wanted / lift
+
+
+@compiled
+def shoot(constants: np.ndarray, shape: np.ndarray, state: np.ndarray) -> None:
+    """Fill `state` (13,) with the launch that has this shape."""
+    time, end = np.empty(1), np.empty((1, 6))
+    time[0] = duration = math.exp(shape[LOG_TIME])
+    state[0], state[1], state[2] = shape[HIT_X], shape[HIT_Y], shape[HIT_Z]
+    state[9], state[10], state[11] = shape[WIND_X], shape[WIND_Y], math.exp(shape[LOG_DRAG])
+    set_spin(constants, shape, shape[TOPSPIN], shape[SIDESPIN], state)
+    dx, dy, dz = shape[LAND_X] - state[0], shape[LAND_Y] - state[1], constants[0] - state[2]
+    # Drag alone, along a straight line, has a closed form. It gives the first guess and the gains of each correction.
+    rise = constants[5] * duration * duration / 2
+    slowing = constants[1] * state[11] * math.sqrt(dx * dx + dy * dy + rise * rise / 4)
+    along, across = math.exp(slowing) / duration, (math.exp(slowing) - 1) / slowing / duration
+    state[3], state[4], state[5] = across * dx, across * dy, across * (dz + rise * (1 - slowing / (3 + slowing)))
+    for _ in range(12):
+        trace(constants, state, time, end)
+        x, y, z = shape[LAND_X] - end[0, 0], shape[LAND_Y] - end[0, 1], constants[0] - end[0, 2]
+        vx, vy, vz = state[3], state[4], state[5]
+        lengthways = (along - across) * (x * vx + y * vy + z * vz) / (vx * vx + vy * vy + vz * vz)
+        state[3] += across * x + lengthways * vx
+        state[4] += across * y + lengthways * vy
+        state[5] += across * z + lengthways * vz
+        if x * x + y * y + z * z < (0.1 * constants[0]) ** 2:
+            break
