@@ -4,9 +4,29 @@ import av
 import cv2
 import numpy as np
 
+from ballmark.errors import InputError
 from ballmark.records import Frame
 
 _QUARTER_TURNS = {1: cv2.ROTATE_90_COUNTERCLOCKWISE, 2: cv2.ROTATE_180, 3: cv2.ROTATE_90_CLOCKWISE}
+
+LARGEST_SIDE = 8192
+SMALLEST_SIDE = 32
+DECODER_OPTIONS = {"max_pixels": str(LARGEST_SIDE**2)}
+
+
+def check_size(width: int, height: int, name: str) -> None:
+    """Zero passes: some containers do not know the size before a frame is decoded."""
+    if max(width, height) > LARGEST_SIDE or 0 < min(width, height) < SMALLEST_SIDE:
+        raise InputError(
+            f"{name} is {width}x{height}; the limits are {SMALLEST_SIDE} and {LARGEST_SIDE} pixels a side. Rescale it."
+        )
+
+
+def displayed_size(stream: av.VideoStream, decoded: av.VideoFrame) -> tuple[int, int]:
+    """Width and height with square pixels, before rotation."""
+    size = round(decoded.width * (stream.sample_aspect_ratio or 1)), decoded.height
+    check_size(*size, "The picture")
+    return size
 
 
 def to_frame(decoded: av.VideoFrame, index: int, t: float, stored_size: tuple[int, int]) -> Frame:

@@ -1,0 +1,95 @@
+"""Filling an output folder without harming what else is in it.
+
+A small manifest lists the files that ballmark wrote there. Only those are ever replaced or removed.
+"""
+
+import filecmp
+import json
+import os
+import shutil
+import tempfile
+from collections.abc import Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from ballmark.errors import InputError
+from ballmark.formats.atomic import write_text
+
+MANIFEST = ".ballmark.json"
+VERSION = 1
+
+
+def _read_manifest(folder: Path) -> dict[str, Any]:
+    try:
+        manifest = json.loads((folder / MANIFEST).read_bytes())
+        if manifest["version"] > VERSION:
+            raise InputError(f"{folder} was written by a newer ballmark. Upgrade, or choose another folder.")
+        # Bare names only: a manifest from elsewhere must not reach outside its folder.
+        files = [name for name in manifest["files"] if Path(name).name == name and name not in ("", "..")]
+        return {"files": files, "made_from": manifest["made_from"]}
+    except (OSError, ValueError, KeyError, TypeError):
+        return {"files": [], "made_from": None}
+
+
+def _write_manifest(folder: Path, files: Iterable[str], made_from: object) -> None:
+    write_text(folder / MANIFEST, json.dumps({"version": VERSION, "files": sorted(files), "made_from": made_from}))
+
+
+def made_from(folder: Path) -> Any:
+    """What was given to `staged` for the results now in the folder; None if any of them is missing."""
+    manifest = _read_manifest(folder)
+    return manifest["made_from"] if all((folder / name).exists() for name in manifest["files"]) else None
+
+
+def check_free(folder: Path, names: Iterable[str]) -> None:
+    """Refuse a folder in which one of `names` is someone else's file."""
+    if folder.exists() and not folder.is_dir():
+        raise InputError(f"{folder} is a file. Give a folder to write into.")
+    ours = _read_manifest(folder)["files"]
+    for name in names:
+        if name not in ours and os.path.lexists(folder / name):
+            raise InputError(
+                f"{folder / name} was not written by this command, and would be overwritten. "
+                "Move it, or choose another folder."
+            )
+
+
+@contextmanager
+def staged(folder: Path, inputs: Iterable[Path | None] = (), made_from: object = None) -> Iterator[Path]:
+    """Yield an empty scratch folder. If the block succeeds, its contents replace the earlier results in `folder`."""
+    check_free(folder, ())
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        scratch = Path(tempfile.mkdtemp(prefix=".partial-", dir=folder))
+    except (PermissionError, NotADirectoryError) as error:
+        raise InputError(f"Cannot write into {folder}: {error.strerror}. Choose another folder.") from error
+    try:
+        yield scratch
+        # Ctrl-C reaches only the main thread, so on another the swap always runs to its end.
+        with ThreadPoolExecutor(1) as swapper:
+            swapper.submit(_swap, scratch, folder, [path.resolve() for path in inputs if path], made_from).result()
+    finally:
+        shutil.rmtree(scratch, ignore_errors=True)
+
+
+def _swap(scratch: Path, folder: Path, inputs: list[Path], origin: object) -> None:
+    def holds_input(name: str) -> bool:
+        return any(path.is_relative_to((folder / name).resolve()) for path in inputs)
+
+    earlier = set(_read_manifest(folder)["files"])
+    fresh = {entry.name for entry in scratch.iterdir()}
+    for name in sorted(filter(holds_input, fresh)):
+        if not filecmp.cmp(scratch / name, folder / name, shallow=False):
+            raise InputError(f"{folder / name} is also an input, and would be overwritten. Choose another folder.")
+        fresh.remove(name)
+    check_free(folder, fresh)
+    _write_manifest(folder, earlier | fresh, None)
+    kept = set(filter(holds_input, earlier))
+    for name in earlier - kept:
+        if (folder / name).is_dir() or (name not in fresh and (folder / name).exists()):
+            (folder / name).replace(scratch / f".old-{name}")
+    for name in fresh:
+        (scratch / name).replace(folder / name)
+    _write_manifest(folder, kept | fresh, origin)
