@@ -101,6 +101,7 @@ def linearise(
     points: np.ndarray,
     bins: np.ndarray,
     bin_times: np.ndarray,
+    blur: float,
     shape: np.ndarray,
     quadratic: np.ndarray,
     limits: np.ndarray,
@@ -144,8 +145,9 @@ def linearise(
                 # The height at the net changes with the ball's height, and with how soon it gets there.
                 weight, miss, gx, gy, gz = 0.0, clearance(constants, x, z), 0.0, -motion[i, 5] / motion[i, 4], 1.0
             else:
-                weight, at = pooled[index, 2], 3 * axis
-                miss = pooled[index, axis] / weight
+                miss, at = pooled[index, axis] / pooled[index, 2], 3 * axis
+                weight = 1 / (1 / pooled[index, 2] + blur * blur)
+                cost -= pooled[index, axis] * miss / 2
                 seen = (view[at] * x + view[at + 1] * y + view[at + 2] * z + view[9 + axis]) / depth
                 if weight * miss * miss > 25:
                     # Far from the fit, aim at the observed ray: that is linear in the position, so one step gets there.
@@ -172,4 +174,4 @@ def linearise(
     limits[ALOFT, LOG_TIME], limits[ALOFT, UNSEEN] = duration - start, -duration
     limits[ALOFT, SIZE] = duration - point_times[len(points) - 1]
     limits[AFTER_HIT, UNSEEN], limits[AFTER_HIT, SIZE] = 1.0, shape[UNSEEN]
-    return cost - quadratic[SIZE, SIZE] / 2
+    return cost

@@ -14,7 +14,9 @@ from ballmark.predict.mixture import STROKES, Mixture, condition
 from ballmark.predict.shape import HIT_Y, LAND_Y, LOG_DRAG, LOG_TIME, SIDESPIN, SIZE, TOPSPIN, UNSEEN
 from ballmark.predict.sighting import Sighting
 
-_ROUNDS = 9
+BLURS = (8, 2.5, 0.7, 0, 0, 0, 0, 0)
+MOVE = 2.0
+HOPE = (25, 14, 12)
 # In log-weight behind the best.
 _HOPELESS_GUESS, _HOPELESS_PART = 14.0, 12.0
 _LOWEST, _HIGHEST = np.full(SIZE, -np.inf), np.full(SIZE, np.inf)
@@ -58,15 +60,15 @@ class Guess:
     def of(cls, prior: Mixture, shape: np.ndarray) -> "Guess":
         return cls(prior, shape, np.zeros(len(prior)), np.zeros_like(prior.means), np.zeros_like(prior.covariances))
 
-    def look(self, sighting: Sighting, setting: Setting, cues: np.ndarray | None) -> None:
+    def look(self, sighting: Sighting, setting: Setting, blur: float, cues: np.ndarray | None) -> None:
         """Take the quadratic at `shape`. `cues` (13, 13) is one more, around the zero shape."""
         shape = np.minimum(np.maximum(self.shape, _LOWEST), _HIGHEST)
-        shortest = sighting.duration / (1 - shape[UNSEEN]) * 1.001
+        shortest = sighting.duration / (1 - shape[UNSEEN]) * (1.0 if self.move == math.inf else 0.7)
         shape[LOG_TIME] = max(min(shape[LOG_TIME], math.log(setting.longest)), math.log(shortest))
         self.around, self.quadratic = shape, np.zeros((SIZE + 1, SIZE + 1))
         self.limits, self.misses = np.zeros((3, SIZE + 1)), np.empty((len(sighting.points), 3))
         seen = sighting.view, sighting.points, sighting.bins, sighting.bin_times
-        self.scatter = linearise(setting.constants, *seen, shape, self.quadratic, self.limits, self.misses)
+        self.scatter = linearise(setting.constants, *seen, blur, shape, self.quadratic, self.limits, self.misses)
         if cues is not None:
             shift = np.eye(SIZE + 1)
             shift[:SIZE, SIZE] = shape
@@ -96,24 +98,22 @@ def families(prior: Mixture) -> list[Mixture]:
 def fit(priors: list[Mixture], sighting: Sighting, setting: Setting, cues: np.ndarray | None = None) -> list[Guess]:
     """The guesses that survive, best first; none if nothing could be computed."""
     guesses = [Guess.of(prior, prior.weights @ prior.means / prior.weights.sum()) for prior in priors]
-    for turn in range(_ROUNDS):
-        moving = [guess for guess in guesses if guess.move > 2.0]
+    reach = math.sqrt(sighting.view[9:12] @ sighting.view[9:12])
+    for turn, blur in enumerate(BLURS):
+        moving = [guess for guess in guesses if blur or guess.move > MOVE]
         if not moving:
             break
         for guess in moving:
-            guess.look(sighting, setting, cues)
+            guess.look(sighting, setting, math.hypot(blur * setting.constants[0] / reach, sighting.drift), cues)
             guess.update(setting)
-            if guess.move < 100:
+            if blur:
+                guess.move = 1e9
+            if turn:
                 guess.log_weights[guess.log_weights < guess.best - _HOPELESS_PART] = -np.inf
-        guesses = [guess for guess in guesses if guess.best > -math.inf]
-        if turn and guesses:
-            leader = max(guesses, key=lambda guess: guess.best - guess.scatter)
-            # A guess that has just made a long step may be better than it looks.
-            guesses = [
-                guess
-                for guess in guesses
-                if guess.best + guess.move / 8 > leader.best - _HOPELESS_GUESS - leader.move / 8
-            ]
+        leader = max(guess.best for guess in guesses)
+        guesses = [guess for guess in guesses if guess.best > leader - HOPE[min(turn, len(HOPE) - 1)]]
+        if not guesses:
+            break
     return sorted(guesses, key=lambda guess: guess.scatter - guess.best)
 
 

@@ -23,6 +23,7 @@ class Sighting:
     view: np.ndarray
     """`Camera.packed`."""
     from_hit: bool
+    drift: float = 0.0
 
     @property
     def duration(self) -> float:
