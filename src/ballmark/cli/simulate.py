@@ -1,0 +1,92 @@
+"""`ballmark simulate`."""
+
+import re
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from ballmark.cli.options import Doubles, OutputFolder, Seed, SportName
+from ballmark.errors import InputError
+
+_LARGEST_SIDE = 4096
+_MOST_RENDERED_SHOTS = 1000
+
+
+def register(app: typer.Typer) -> None:
+    app.command()(simulate)
+
+
+def simulate(
+    output: OutputFolder,
+    shots: Annotated[int, typer.Option(min=1, max=10_000, help="How many strokes or feeds.")] = 10,
+    machine: Annotated[bool, typer.Option("--machine", help="A ball machine's feeds instead of rallies.")] = False,
+    view: Annotated[str, typer.Option(help="broadcast, stand, fence, corner, side, low or random.")] = "corner",
+    camera_file: Annotated[Path | None, typer.Option("--camera", help="A camera.json, for --view and --size.")] = None,
+    size: Annotated[str, typer.Option(help="The picture's width and height.")] = "1280x720",
+    fps: Annotated[float, typer.Option(help="Frames a second, from 10 to 1000.")] = 50.0,
+    noise: Annotated[float, typer.Option(help="Pixels of noise in the tables.")] = 1.0,
+    video: Annotated[bool, typer.Option(help="Render video.mp4 too, which takes most of the time.")] = True,
+    surface: Annotated[str, typer.Option(help="The video's look: hard, clay, grass or indoor.")] = "hard",
+    sport_name: SportName = "tennis",
+    doubles: Doubles = False,
+    seed: Seed = 0,
+) -> None:
+    """Make up shots, and write them as flights, a track and a video, with the truth."""
+    from ballmark.cli.progress import progress_bar
+    from ballmark.formats.camera_file import read_camera, write_camera
+    from ballmark.formats.flights import write_flights, write_landings
+    from ballmark.formats.folder import check_free, staged
+    from ballmark.formats.tables import MAX_ROWS
+    from ballmark.formats.tracks import write_track
+    from ballmark.sports import get_sport
+    from ballmark.synth.cameras import named_camera, random_camera
+    from ballmark.synth.observe import Faults, observe_flights, observe_track
+    from ballmark.synth.play import feeds, rallies
+    from ballmark.synth.render import Filming, render_frames, write_video
+    from ballmark.synth.scenery import Venue
+    from ballmark.synth.truth import write_truth
+
+    if not (10 <= fps <= 1000 and 0 <= noise <= 100):
+        raise InputError(f"--fps must be from 10 to 1000 and --noise from 0 to 100, not {fps:g} and {noise:g}.")
+    sport, filming = get_sport(sport_name, doubles), Filming(fps, Venue(surface), seed=seed)
+    if camera_file is not None:
+        camera = read_camera(camera_file)
+    elif view == "random":
+        camera = random_camera(seed, sport, _parse_size(size))
+    else:
+        camera = named_camera(view, sport, _parse_size(size))
+    if video:
+        _check_renderable(camera.image_size, shots)
+    names = ["camera.json", "truth.csv", "track.csv", "flights.csv", "landings.csv"] + ["video.mp4"] * video
+    check_free(output, names)
+
+    truth = (feeds if machine else rallies)(sport, shots, seed)
+    if truth.duration * fps >= MAX_ROWS:
+        raise InputError(f"The track would pass the limit of {MAX_ROWS:,} rows. Lower --shots or --fps.")
+    track = observe_track(truth, camera, fps, Faults(noise=noise), seed)
+    flights, landings = observe_flights(truth, track)
+    with staged(output, [camera_file]) as folder:
+        write_camera(folder / "camera.json", camera)
+        write_truth(folder / "truth.csv", truth)
+        write_track(folder / "track.csv", track)
+        write_flights(folder / "flights.csv", flights)
+        write_landings(folder / "landings.csv", landings)
+        if video:
+            with progress_bar("Rendering", len(track)) as advance:
+                write_video(folder / "video.mp4", render_frames(truth, camera, filming), fps, advance)
+    print(f"Simulated {shots} shots in {truth.duration:.1f} s. Wrote {', '.join(names)} into {output}")
+
+
+def _parse_size(size: str) -> tuple[int, int]:
+    match = re.fullmatch(r"([0-9]{2,4})x([0-9]{2,4})", size.lower())
+    if not match or min(int(side) for side in match.groups()) < 64:
+        raise InputError(f"--size {size!r} is not a width and height from 64 to 9999. Write it like 1280x720.")
+    return int(match[1]), int(match[2])
+
+
+def _check_renderable(image_size: tuple[int, int], shots: int) -> None:
+    if any(side % 2 or side > _LARGEST_SIDE for side in image_size):
+        raise InputError(f"A video's sides must be even and at most {_LARGEST_SIDE}. Change them, or add --no-video.")
+    if shots > _MOST_RENDERED_SHOTS:
+        raise InputError(f"A video holds at most {_MOST_RENDERED_SHOTS} shots. Lower --shots, or add --no-video.")

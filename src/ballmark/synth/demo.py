@@ -1,0 +1,24 @@
+"""The short rally that `ballmark demo` analyses."""
+
+from pathlib import Path
+
+from ballmark.camera import Camera
+from ballmark.sports import TENNIS
+from ballmark.synth.cameras import named_camera
+from ballmark.synth.play import rallies
+from ballmark.synth.render import Filming, render_frames, write_video
+from ballmark.synth.truth import Truth
+
+# This seed gives one unbroken point, which ends with a ball that is out.
+_SEED, _SHOTS = 47, 6
+
+
+def demo_camera() -> Camera:
+    return named_camera("stand")
+
+
+def render_demo(path: Path) -> Truth:
+    """Write the clip to `path` as H.264, and return what happens in it."""
+    truth, filming = rallies(TENNIS, _SHOTS, _SEED), Filming(noise=1.0)
+    write_video(path, render_frames(truth, demo_camera(), filming), filming.fps)
+    return truth

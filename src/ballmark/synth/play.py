@@ -1,0 +1,175 @@
+"""Seeded rallies and machine feeds, flown through the one flight model."""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+
+from ballmark.ball import GRAVITY, Surface
+from ballmark.court import Zone
+from ballmark.errors import BallmarkError
+from ballmark.physics.bounce import bounce
+from ballmark.physics.flight import POSITION, SPIN, VELOCITY, WIND, cross_net, fly, land, make_state
+from ballmark.physics.net import net_clearance
+from ballmark.sports import Sport
+from ballmark.synth.strokes import STYLES, is_playable, strike
+from ballmark.synth.truth import Leg, TrueShot, Truth, floor_height
+
+_LEAD_IN, _RUN_OUT, _PAUSE = 0.4, 0.9, 1.5
+_INTO_NET, _VOLLEYED, _WINNER = 0.06, 0.07, 0.1
+_GROUND_STYLES = {"drive": 0.76, "slice": 0.17, "lob": 0.07}
+
+
+def rallies(sport: Sport, count: int, seed: int = 0) -> Truth:
+    """Points from alternate ends, `count` shots in all. Each starts with a serve, or on a table with a feed."""
+    rng = np.random.default_rng(seed)
+    shots: list[TrueShot] = []
+    legs: list[Leg] = []
+    side, start, breeze = -1.0, _LEAD_IN, rng.normal(0, 0.8 * sport.play.wind, 2)
+    while len(shots) < count:
+        wind = breeze + rng.normal(0, 0.6 * sport.play.wind, 2)
+        point_shots, point_legs = _point(rng, sport, side, start, wind, count - len(shots))
+        shots, legs = shots + point_shots, legs + point_legs
+        side, start = -side, legs[-1].stop + _PAUSE
+    return Truth(sport, tuple(shots), tuple(legs), legs[-1].stop + 0.1)
+
+
+def feeds(sport: Sport, count: int, seed: int = 0) -> Truth:
+    """A machine behind the far end line feeding the near half."""
+    rng = np.random.default_rng(seed)
+    court = sport.court
+    mouth = np.array([rng.uniform(-0.3, 0.3) * court.half_width, 1.02 * court.half_length, court.net_centre_height])
+    breeze = rng.normal(0, 0.8 * sport.play.wind, 2)
+    shots: list[TrueShot] = []
+    legs: list[Leg] = []
+    for _ in range(count):
+        wind = breeze + rng.normal(0, 0.6 * sport.play.wind, 2)
+        shots.append(_hit(rng, sport, "feed", mouth, legs[-1].stop + _PAUSE / 2 if legs else _LEAD_IN, wind))
+        legs += [shots[-1].leg, *_run_out(rng, sport, shots[-1])]
+    return Truth(sport, tuple(shots), tuple(legs), legs[-1].stop + 0.1)
+
+
+def _point(
+    rng: np.random.Generator, sport: Sport, side: float, t: float, wind: np.ndarray, most: int
+) -> tuple[list[TrueShot], list[Leg]]:
+    court = sport.court
+    if court.service_line is None:
+        legs, style = [], "feed"
+        position = np.array([rng.uniform(-0.5, 0.5), side * 1.15 * court.half_length, rng.uniform(0.15, 0.35)])
+    else:
+        legs, style = [_toss(rng, sport, side, t, wind)], "serve"
+        position, t = _end(sport, legs[0])[POSITION], legs[0].stop
+
+    shots: list[TrueShot] = []
+    while True:
+        shot = _hit(rng, sport, style, position, t, wind, may_net=True)
+        goes_on = len(shots) + 1 < most
+        if goes_on and shot.landed and style in _GROUND_STYLES and (volley := _volley_time(rng, sport, shot.leg)):
+            shots.append(TrueShot(shot.stroke, style, replace(shot.leg, stop=volley), "volleyed", shot.net_clearance))
+            legs.append(shots[-1].leg)
+            style = "volley"
+        else:
+            shots.append(shot)
+            legs.append(shot.leg)
+            rise = _rise(rng, sport, shot.leg) if goes_on and shot.call == "in" and rng.random() > _WINNER else None
+            if rise is None:
+                return shots, legs + _run_out(rng, sport, shot)
+            legs.append(rise)
+            style = str(rng.choice(list(_GROUND_STYLES), p=list(_GROUND_STYLES.values())))
+        position, t = _end(sport, legs[-1])[POSITION], legs[-1].stop
+
+
+def _toss(rng: np.random.Generator, sport: Sport, side: float, t: float, wind: np.ndarray) -> Leg:
+    hand = [rng.choice([-1, 1]) * rng.uniform(0.5, 1.6), side * (sport.court.half_length + 0.1), 1.6]
+    contact, fall = rng.uniform(2.5, 2.95), rng.uniform(0.2, 0.6)
+    up = math.sqrt(2 * GRAVITY * (contact + fall - hand[2]))
+    state = make_state(hand, [0.0, -side * 0.45, up], wind=wind)
+    return Leg("toss", t, t + up / GRAVITY + math.sqrt(1.6 * fall / GRAVITY), state)
+
+
+def _hit(
+    rng: np.random.Generator,
+    sport: Sport,
+    style: str,
+    position: np.ndarray,
+    t: float,
+    wind: np.ndarray,
+    may_net: bool = False,
+) -> TrueShot:
+    zone = sport.court.zone(-position[1], position[0] if style == "serve" else None)
+    state = _playable(rng, sport, style, position, zone, wind, _INTO_NET if may_net and style != "lob" else 0.0)
+    stroke = style if style in ("serve", "feed") else "rally"
+    clearance = float(net_clearance(sport, state))
+    if clearance < 0:
+        leg = Leg("hit", t, t + float(cross_net(sport.ball, state)[0]), state)
+        return TrueShot(stroke, style, leg, "net", clearance)
+    duration, landed = land(sport.ball, state)
+    x, y = landed[:2].tolist()
+    margin, leg = zone.margin(x, y), Leg("hit", t, t + float(duration), state)
+    return TrueShot(stroke, style, leg, "in" if margin >= 0 else "out", clearance, x, y, margin)
+
+
+def _playable(
+    rng: np.random.Generator, sport: Sport, style: str, at: np.ndarray, zone: Zone, wind: np.ndarray, nets: float
+) -> np.ndarray:
+    for _ in range(200):
+        state = strike(rng, sport, STYLES[style], at, zone, wind, into_net=rng.random() < nets)
+        if is_playable(sport, state):
+            return state
+    raise BallmarkError(f"No {style} from {at.round(2)} is within the bounds of {sport.name}.")
+
+
+def _end(sport: Sport, leg: Leg) -> np.ndarray:
+    return fly(sport.ball, leg.state, leg.stop - leg.start)[0]
+
+
+def _volley_time(rng: np.random.Generator, sport: Sport, leg: Leg) -> float | None:
+    """When a player at the net takes the ball, if one does."""
+    if floor_height(sport) < 0 or rng.random() > _VOLLEYED:
+        return None
+    times = np.linspace(0, leg.stop - leg.start, 60)
+    _, y, z = fly(sport.ball, leg.state, times)[:, POSITION].T
+    past_net = -y * np.sign(leg.state[1])
+    within = times[(past_net > 2) & (past_net < 5.5) & (z > 0.6) & (z < 2.3)]
+    return leg.start + float(rng.choice(within)) if len(within) else None
+
+
+def _rebound(rng: np.random.Generator, sport: Sport, state: np.ndarray, t: float) -> Leg:
+    surface = Surface(sport.surface.restitution * rng.normal(1, 0.025), sport.surface.friction * rng.normal(1, 0.08))
+    after = bounce(sport.ball, surface, state)
+    return Leg("bounce", t, t + float(np.nan_to_num(land(sport.ball, after)[0])), after)
+
+
+def _rise(rng: np.random.Generator, sport: Sport, leg: Leg) -> Leg | None:
+    """From the bounce to where the receiver takes the ball, or None if it is never within reach."""
+    rise = _rebound(rng, sport, _end(sport, leg), leg.stop)
+    times = np.linspace(0.2, 0.88, 60) * (rise.stop - rise.start)
+    x, y, z = np.abs(fly(sport.ball, rise.state, times)[:, POSITION].T)
+    court, play = sport.court, sport.play
+    reach = (y < court.half_length + 0.6 * play.run_back) & (x < court.half_width + 0.7 * play.run_wide)
+    reach &= (z > 0.4 * court.net_centre_height) & (z < 0.55 * play.hit_height[1])
+    if not reach.any():
+        return None
+    # Players wait behind the end line, and come forward only as far as they must.
+    stance = court.half_length + play.run_back * rng.uniform(0, 0.35)
+    return replace(rise, stop=rise.start + float(times[reach][np.abs(y[reach] - stance).argmin()]))
+
+
+def _run_out(rng: np.random.Generator, sport: Sport, shot: TrueShot) -> list[Leg]:
+    """The ball after the point's last shot, until it reaches the fence or is no longer followed."""
+    state, t, court = _end(sport, shot.leg), shot.leg.stop, sport.court
+    until = t + min(_RUN_OUT, (court.half_length + sport.play.run_back - abs(state[1])) / abs(state[4]))
+    legs = []
+    if shot.call == "net":
+        state = make_state(state[POSITION], state[VELOCITY] * [0.15, -0.04, 0.1], 0.1 * state[SPIN], state[WIND])
+        legs.append(Leg("net", t, t + float(land(sport.ball, state)[0]), state))
+        state, t = _end(sport, legs[-1]), legs[-1].stop
+    while t < until:
+        if floor_height(sport) < 0 and (abs(state[0]) > court.half_width or abs(state[1]) > court.half_length):
+            legs.append(Leg("miss", t, t + 0.1, state))
+            break
+        legs.append(_rebound(rng, sport, state, t))
+        if legs[-1].stop - t < 0.02:
+            break
+        state, t = _end(sport, legs[-1]), legs[-1].stop
+    return [replace(leg, stop=min(leg.stop, until)) for leg in legs]
