@@ -1,1 +1,33 @@
 """Where a tennis ball will land, where it did, and how to hit a target, from one ordinary camera."""
+
+import importlib
+from typing import Any
+
+# Imported on first use, so that `import ballmark` and `ballmark --help` cost nothing.
+_HOMES = {
+    "analyze": "pipeline.analysis",
+    "load": "pipeline.result",
+    "Result": "pipeline.result",
+    "Live": "pipeline.live",
+    "Camera": "camera",
+    "read_camera": "formats.camera_file",
+    "read_frames": "video.file",
+    "Flight": "records",
+    "Landing": "records",
+    "Shot": "records",
+    "get_sport": "sports",
+    "BallmarkError": "errors",
+    "CourtNotFoundError": "errors",
+    "InputError": "errors",
+}
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'ballmark' has no attribute {name!r}")
+    return getattr(importlib.import_module(f"ballmark.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,6 +1,7 @@
 """Filling an output folder without harming what else is in it.
 
-A small manifest lists the files that ballmark wrote there. Only those are ever replaced or removed.
+A small manifest lists the files that a command wrote there, and the command replaces or removes only those.
+`owner` names the command.
 """
 
 import filecmp
@@ -17,13 +18,16 @@ from typing import Any
 from ballmark.errors import InputError
 from ballmark.formats.atomic import write_text
 
-MANIFEST = ".ballmark.json"
 VERSION = 1
 
 
-def _read_manifest(folder: Path) -> dict[str, Any]:
+def _manifest_path(folder: Path, owner: str) -> Path:
+    return folder / f".ballmark-{owner}.json"
+
+
+def _read_manifest(folder: Path, owner: str) -> dict[str, Any]:
     try:
-        manifest = json.loads((folder / MANIFEST).read_bytes())
+        manifest = json.loads(_manifest_path(folder, owner).read_bytes())
         if manifest["version"] > VERSION:
             raise InputError(f"{folder} was written by a newer ballmark. Upgrade, or choose another folder.")
         # Bare names only: a manifest from elsewhere must not reach outside its folder.
@@ -33,21 +37,23 @@ def _read_manifest(folder: Path) -> dict[str, Any]:
         return {"files": [], "made_from": None}
 
 
-def _write_manifest(folder: Path, files: Iterable[str], made_from: object) -> None:
-    write_text(folder / MANIFEST, json.dumps({"version": VERSION, "files": sorted(files), "made_from": made_from}))
+def _write_manifest(folder: Path, owner: str, files: Iterable[str], made_from: object) -> None:
+    write_text(
+        _manifest_path(folder, owner), json.dumps({"version": VERSION, "files": sorted(files), "made_from": made_from})
+    )
 
 
-def made_from(folder: Path) -> Any:
+def made_from(folder: Path, owner: str) -> Any:
     """What was given to `staged` for the results now in the folder; None if any of them is missing."""
-    manifest = _read_manifest(folder)
+    manifest = _read_manifest(folder, owner)
     return manifest["made_from"] if all((folder / name).exists() for name in manifest["files"]) else None
 
 
-def check_free(folder: Path, names: Iterable[str]) -> None:
+def check_free(folder: Path, owner: str, names: Iterable[str]) -> None:
     """Refuse a folder in which one of `names` is someone else's file."""
     if folder.exists() and not folder.is_dir():
         raise InputError(f"{folder} is a file. Give a folder to write into.")
-    ours = _read_manifest(folder)["files"]
+    ours = _read_manifest(folder, owner)["files"]
     for name in names:
         if name not in ours and os.path.lexists(folder / name):
             raise InputError(
@@ -57,9 +63,9 @@ def check_free(folder: Path, names: Iterable[str]) -> None:
 
 
 @contextmanager
-def staged(folder: Path, inputs: Iterable[Path | None] = (), made_from: object = None) -> Iterator[Path]:
+def staged(folder: Path, owner: str, inputs: Iterable[Path | None] = (), made_from: object = None) -> Iterator[Path]:
     """Yield an empty scratch folder. If the block succeeds, its contents replace the earlier results in `folder`."""
-    check_free(folder, ())
+    check_free(folder, owner, ())
     try:
         folder.mkdir(parents=True, exist_ok=True)
         scratch = Path(tempfile.mkdtemp(prefix=".partial-", dir=folder))
@@ -69,27 +75,29 @@ def staged(folder: Path, inputs: Iterable[Path | None] = (), made_from: object =
         yield scratch
         # Ctrl-C reaches only the main thread, so on another the swap always runs to its end.
         with ThreadPoolExecutor(1) as swapper:
-            swapper.submit(_swap, scratch, folder, [path.resolve() for path in inputs if path], made_from).result()
+            swapper.submit(
+                _swap, scratch, folder, owner, [path.resolve() for path in inputs if path], made_from
+            ).result()
     finally:
         shutil.rmtree(scratch, ignore_errors=True)
 
 
-def _swap(scratch: Path, folder: Path, inputs: list[Path], origin: object) -> None:
+def _swap(scratch: Path, folder: Path, owner: str, inputs: list[Path], origin: object) -> None:
     def holds_input(name: str) -> bool:
         return any(path.is_relative_to((folder / name).resolve()) for path in inputs)
 
-    earlier = set(_read_manifest(folder)["files"])
+    earlier = set(_read_manifest(folder, owner)["files"])
     fresh = {entry.name for entry in scratch.iterdir()}
     for name in sorted(filter(holds_input, fresh)):
         if not filecmp.cmp(scratch / name, folder / name, shallow=False):
             raise InputError(f"{folder / name} is also an input, and would be overwritten. Choose another folder.")
         fresh.remove(name)
-    check_free(folder, fresh)
-    _write_manifest(folder, earlier | fresh, None)
+    check_free(folder, owner, fresh)
+    _write_manifest(folder, owner, earlier | fresh, None)
     kept = set(filter(holds_input, earlier))
     for name in earlier - kept:
         if (folder / name).is_dir() or (name not in fresh and (folder / name).exists()):
             (folder / name).replace(scratch / f".old-{name}")
     for name in fresh:
         (scratch / name).replace(folder / name)
-    _write_manifest(folder, kept | fresh, origin)
+    _write_manifest(folder, owner, kept | fresh, origin)

@@ -1,0 +1,40 @@
+"""`ballmark track`."""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from ballmark.cli.options import DetectorFile, Doubles, OptionalCameraFile, OutputFile, SportName
+from ballmark.cli.progress import progress_bar
+
+
+def register(app: typer.Typer) -> None:
+    app.command()(track)
+
+
+def track(
+    video: Annotated[Path, typer.Argument(help="A video; it need not show a court.")],
+    output: OutputFile,
+    camera: OptionalCameraFile = None,
+    detector: DetectorFile = None,
+    sport: SportName = "tennis",
+    doubles: Doubles = False,
+) -> None:
+    """Write the ball's pixel in every frame."""
+    from ballmark.formats.atomic import protect_inputs
+    from ballmark.formats.tracks import write_track
+    from ballmark.pipeline.analysis import damage_notes, scan_video
+    from ballmark.pipeline.pieces import join_tracks
+    from ballmark.pipeline.settings import Settings
+
+    protect_inputs(output, video, camera, detector)
+    settings = Settings.load(camera, detector=detector, sport=sport, doubles=doubles)
+    with progress_bar(video.name) as advance:
+        pieces = scan_video(video, settings, advance)
+    found = join_tracks(pieces)
+    write_track(output, found)
+    for note in damage_notes(pieces):
+        print(note, file=sys.stderr)
+    print(f"The ball is in {found.seen.sum()} of {len(found)} frames: {output}")

@@ -1,0 +1,132 @@
+"""A video is analysed in overlapping pieces whose bounds depend on the file alone.
+
+So the result is the same whether the pieces are done in turn, on several cores or on several machines.
+"""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from itertools import pairwise
+from pathlib import Path
+from typing import TypeVar
+
+import numpy as np
+
+from ballmark.camera import Camera
+from ballmark.pipeline.settings import Settings
+from ballmark.pipeline.stills import Stills
+from ballmark.pipeline.tracker import Tracker
+from ballmark.records import Scene, Shot, Skipped, Track
+from ballmark.track.shots import find_shots
+from ballmark.video.ahead import read_ahead
+from ballmark.video.file import VideoFile
+
+LENGTH = 240.0
+# Enough on either side for the background to settle and for a whole lob with the strokes around it.
+_OVERLAP = 5.0
+# Two pieces' accounts of one shot differ in time by far less than this, and two shots by more.
+_SAME_SHOT = 0.15
+_AHEAD_BYTES = 24_000_000
+
+
+@dataclass(frozen=True, eq=False)
+class Sighting:
+    """A shot, with the view that its pixels belong to."""
+
+    shot: Shot
+    camera: Camera
+    still: tuple[float, bytes] | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Piece:
+    """What was found between two times. Sightings run a little past both; frames count from 0."""
+
+    track: Track
+    scenes: list[Scene]
+    sightings: list[Sighting]
+    skipped: Sequence[Skipped] = ()
+    damaged_at: Sequence[float] = ()
+    still: tuple[float, bytes] | None = None
+    """A picture of the longest scene."""
+
+
+def end_time(shot: Shot) -> float:
+    """When the flight ended, bounce or not."""
+    return shot.t_bounce if math.isfinite(shot.t_bounce) else float(shot.path[-1, 0])
+
+
+def plan_pieces(video: VideoFile) -> list[tuple[float, float]]:
+    """Start and stop of each piece. The last is open-ended, since headers lie about length."""
+    count = max(1, math.ceil(video.duration / LENGTH)) if video.splittable else 1
+    # A header that promises more than the file can hold must not cost a task for each missing piece.
+    count = min(count, 1 + video.path.stat().st_size // 20_000)
+    return list(pairwise([*(round(video.duration * k / count, 3) for k in range(count)), math.inf]))
+
+
+def scan_piece(
+    path: Path,
+    settings: Settings,
+    bounds: tuple[float, float],
+    threads: int = 1,
+    progress: Callable[[float], None] | None = None,
+) -> Piece:
+    """Decode and analyse one piece. `progress` is told of each further stretch done, in seconds of video."""
+    (start, stop), video = bounds, VideoFile(path)
+    tracker, stills, reported = Tracker(settings, video.image_size), Stills(), start
+    frames = video.frames(max(0.0, start - _OVERLAP), stop + _OVERLAP, threads)
+    if threads > 1:
+        frames = read_ahead(frames, max(2, _AHEAD_BYTES // math.prod(video.image_size)))
+    for frame in frames:
+        tracker.push(frame)
+        stills.push(frame, tracker.court.scene)
+        if progress is not None and reported + 0.25 <= frame.t < stop:
+            progress(frame.t - reported)
+            reported = frame.t
+    track, scenes, skipped = tracker.finish()
+    sightings = [
+        Sighting(shot, scene.camera, stills.small_near(end_time(shot)))
+        for scene in scenes
+        for shot in find_shots(scene.steady(track.between(scene.start, scene.stop)), scene.camera, settings.sport)
+        if start - _SAME_SHOT <= end_time(shot) < stop + _SAME_SHOT
+    ]
+    longest = max(scenes, key=lambda scene: min(scene.stop, stop) - max(scene.start, start), default=None)
+    own = track.between(start, math.nextafter(stop, 0))
+    return Piece(
+        replace(own, frame=own.frame - own.frame[:1].sum() * (start > 0)),
+        _clipped(scenes, start, stop),
+        sightings,
+        _clipped(skipped, start, stop),
+        [t for t in video.damaged_at if start <= t < stop],
+        longest and stills.large_within(longest.start, longest.stop),
+    )
+
+
+Stretch = TypeVar("Stretch", Scene, Skipped)
+
+
+def _clipped(stretches: list[Stretch], start: float, stop: float) -> list[Stretch]:
+    return [
+        replace(stretch, start=max(stretch.start, start), stop=min(stretch.stop, stop))
+        for stretch in stretches
+        if stretch.stop >= start and stretch.start < stop
+    ]
+
+
+def join_tracks(pieces: Sequence[Piece]) -> Track:
+    tracks = [piece.track for piece in pieces]
+    offsets = np.cumsum([0, *(track.frame[-1] + 1 if len(track) else 0 for track in tracks[:-1])])
+    return Track(
+        np.concatenate([track.frame + offset for track, offset in zip(tracks, offsets, strict=True)]),
+        np.concatenate([track.t for track in tracks]),
+        np.concatenate([track.uv for track in tracks]),
+    )
+
+
+def join_sightings(pieces: Sequence[Piece]) -> list[Sighting]:
+    """Every shot once: one that ends at a boundary is seen by the pieces on both sides."""
+    joined: list[Sighting] = []
+    for piece in pieces:
+        ends = [end_time(sighting.shot) for sighting in joined[-3:]]
+        joined += [new for new in piece.sightings if all(abs(end_time(new.shot) - end) > _SAME_SHOT for end in ends)]
+    return joined

@@ -1,0 +1,39 @@
+"""Writing frames as H.264 that a browser plays."""
+
+from collections.abc import Iterable
+from fractions import Fraction
+from itertools import chain, islice, pairwise
+from pathlib import Path
+
+import av
+import numpy as np
+
+from ballmark.errors import InputError
+from ballmark.records import Frame
+
+_TICKS_PER_SECOND = 90_000
+# The matrix of OpenCV's conversions, which `Frame` uses.
+_BT601 = 6
+
+
+def encode_video(path: Path, frames: Iterable[Frame]) -> None:
+    """Each frame is shown at its own time. The pictures' sides must be even."""
+    frames = iter(frames)
+    first = list(islice(frames, 3))
+    if not first:
+        raise InputError("There are no frames to write. Give a video as the input.")
+    step = min((after.t - before.t for before, after in pairwise(first)), default=1 / 30)
+    rate = Fraction(1 / min(max(step, 1e-3), 1)).limit_denominator(1001)
+    with av.open(str(path.absolute()), "w", "mp4", {"movflags": "faststart"}) as container:
+        stream = container.add_stream("libx264", rate, {"preset": "superfast", "crf": "21"})
+        stream.width, stream.height = first[0].image_size
+        stream.codec_context.time_base = tick = Fraction(1, _TICKS_PER_SECOND)
+        stream.codec_context.colorspace = _BT601
+        stamp = -1
+        for frame in chain(first, frames):
+            planes = np.concatenate([plane.ravel() for plane in (frame.luma, frame.cb, frame.cr)])
+            picture = av.VideoFrame.from_ndarray(planes.reshape(-1, stream.width), "yuv420p")
+            stamp = max(round(frame.t * _TICKS_PER_SECOND), stamp + 1)
+            picture.pts, picture.time_base = stamp, tick
+            container.mux(stream.encode(picture))
+        container.mux(stream.encode(None))
