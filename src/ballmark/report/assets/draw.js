@@ -1,0 +1,31 @@
+// What the pages share. Users' text only ever goes into the page as text nodes.
+
+const $ = (selector, root = document) => root.querySelector(selector);
+const data = JSON.parse($("#data").textContent);
+
+function svg(tag, attributes = {}, ...children) {
+  const element = document.createElementNS("http://www.w3.org/2000/svg", tag);
+  for (const [name, value] of Object.entries(attributes)) element.setAttribute(name, value);
+  element.append(...children);
+  return element;
+}
+
+const html = (tag, textContent) => Object.assign(document.createElement(tag), { textContent });
+const known = (points) => points.filter((point) => point.every(Number.isFinite));
+const path = (kind, d) => svg("path", { class: kind, d });
+const line = (kind, points) => path(kind, known(points).map((point, i) => (i ? "L" : "M") + point).join(""));
+const dots = (kind, points) => path(kind, known(points).map((point) => `M${point}h.0001`).join(""));
+const oval = (kind, [x, y, rx, ry, angle]) =>
+  svg("ellipse", { class: kind, rx, ry, transform: `translate(${x} ${y}) rotate(${(angle * 180) / Math.PI})` });
+
+// The index of the point, in `element`'s units, that a click meant. A finger is wider than a dot.
+function nearestTo(event, element, points) {
+  const toScreen = element.getScreenCTM();
+  let [nearest, reach] = [undefined, 28];
+  points.forEach((point, i) => {
+    const { x, y } = new DOMPoint(...point).matrixTransform(toScreen);
+    const distance = Math.hypot(x - event.clientX, y - event.clientY);
+    if (distance < reach) [nearest, reach] = [i, distance];
+  });
+  return nearest;
+}

@@ -1,0 +1,73 @@
+// The charts: trends through the recording, and one shot's flight and forecasts.
+
+const LEAST_SPAN = { depth: data.court.length / 10, speed: 10, clearance: data.court.net / 2 };
+
+function timeAxis() {
+  const [from, to] = [data.span[0], Math.max(data.span[1], data.span[0] + 1)];
+  const least = (to - from) / 3.5;
+  const step = [1, 2, 5, 10, 15, 30].find((seconds) => seconds >= least) ?? 60 * roundStep(Math.max(1, least / 60));
+  return steppedAxis(from, to, step, (t) => `${Math.floor(t / 60)}:${String(t % 60).padStart(2, "0")}`);
+}
+
+function drawTrends({ rows, trends }) {
+  const crowded = rows.length > CROWD;
+  $("#trends").style.cssText = crowded ? "--dot:2px;--solid:.35" : "";
+  for (const [name, { values, line: level, halves }] of Object.entries(trends)) {
+    const figure = $(`[data-measure="${name}"]`);
+    const points = rows.map((row, i) => [data.shots[row].times[1], values[i]]);
+    const heights = known(points).map(([, value]) => value);
+    $("b", figure).textContent = halves;
+    if (!heights.length) {
+      noChart($(".chart", figure), "unknown");
+      continue;
+    }
+    const y = name === "in" ? steppedAxis(0, 100, 50) : axis(heights, LEAST_SPAN[name]);
+    const byCall = ["unseen", "volleyed", "in", "close", "out", "net"].map((call) => {
+      return [dots, crowded ? "dot" : `dot ${call}`, points.filter((_, i) => data.shots[rows[i]].call === call)];
+    });
+    chart($(".chart", figure), timeAxis(), y, [...byCall, [line, "level", level]]);
+  }
+}
+
+function drawSide(shot) {
+  const flight = known(shot.side);
+  if (flight.length < 2) return noChart($("#side .chart"), "The flight could not be fitted.");
+  const { length, service, net } = data.court;
+  const [from, to] = range([-1.15 * length, 1.15 * length, ...flight.map(([y]) => y)]);
+  const heights = axis([0, 2 * net, ...flight.map(([, z]) => z)], net);
+  const ticks = [[-length, "Near"], [0, "Net"], [length, "Far"]];
+  const lines = [length, -length, ...(service ? [service, -service] : [])];
+  chart($("#side .chart"), { from, to, ticks }, heights, [
+    [line, "ground", [[-length, 0], [length, 0]]],
+    ...lines.map((y) => [line, "tick", [[y, -0.04 * heights.to], [y, 0.04 * heights.to]]]),
+    [line, "net-cord", [[0, 0], [0, net]]],
+    [line, "level", flight],
+    [dots, `dot ${shot.call}`, flight.slice(-1)],
+  ]);
+}
+
+function drawForecasts({ forecasts, oval: landing, call }) {
+  $("#closeup").hidden = $("#closing figcaption").hidden = !forecasts.length || !landing;
+  if ($("#closeup").hidden) {
+    return noChart($("#closing .chart"), landing ? "No prediction was made." : "No landing to compare with.");
+  }
+  const misses = forecasts.map(([lead, x, y]) => [-lead, Math.hypot(x - landing[0], y - landing[1])]);
+  const reaches = forecasts.map(([lead, , , long]) => [-lead, long]);
+  const first = Math.min(misses[0][0], -0.05);
+  const leads = steppedAxis(first, 0, roundStep(-first / 4), (t) => +Math.abs(t).toPrecision(3));
+  const y = axis([0, ...[...misses, ...reaches].map(([, metres]) => metres)], 0.03);
+  chart($("#closing .chart"), leads, y, [
+    [line, "band", [[reaches[0][0], 0], ...reaches, [reaches.at(-1)[0], 0]]],
+    [line, "level", misses],
+    [dots, "level thick", misses],
+  ]);
+
+  // Turned to lie as in the side view, with the far end to the right.
+  const middle = forecasts.length >> 1;
+  const half = Math.max(data.court.length / 25, 1.3 * (misses[middle][1] + reaches[middle][1]));
+  const ovals = forecasts.map(([, ...ellipse]) => oval("forecast", ellipse));
+  const shapes = [$(".court", map).cloneNode(true), ...ovals, dots(`dot ${call}`, [landing.slice(0, 2)])];
+  $("#closeup svg").setAttribute("viewBox", `${landing[1] - half} ${landing[0] - half / 2.5} ${2 * half} ${half / 1.25}`);
+  $("#closeup svg").replaceChildren(svg("g", { transform: "matrix(0 1 1 0 0 0)" }, ...shapes));
+  $("#closeup figcaption").textContent = `From above, about ${(2 * half).toPrecision(2)} m across. The dot is the landing.`;
+}

@@ -1,0 +1,82 @@
+// One shot over the video; or, where that will not play, over a still or a sketch of the court.
+
+const [viewer, video, scrub] = [$("#viewer"), $("#viewer video"), $("#scrub")];
+const [RUN_UP, RUN_ON] = [0.4, 0.5];
+// A frame's own time, once rounded, can fall just inside the frame before.
+const INTO_FRAME = 0.001;
+let viewed;
+
+function showInViewer(shot) {
+  viewed = shot;
+  viewer.hidden = shot.view === undefined;
+  if (viewer.hidden) return;
+  const [hit, end, shown] = shot.times;
+  const [width, height] = data.views[shot.view].size;
+  const playable = !video.hidden;
+  const still = shot.still ?? (shot.view === 0 ? $("#still")?.src : undefined);
+  viewer.style.setProperty("--aspect", width / height);
+  $("svg", viewer).setAttribute("viewBox", `-.5 -.5 ${width} ${height}`);
+  $("img", viewer).hidden = playable || !still;
+  if (still && !playable) $("img", viewer).src = still;
+  $("#transport").hidden = !playable;
+  if ($("#locate")) $("#locate").hidden = playable;
+  const backdrop = playable ? "" : shot.still ? "A still from this shot." : still ? "A still from another moment." : "";
+  $("#backdrop").textContent = `Yellow: the ball as seen. White: its fitted flight. ${backdrop}`;
+  Object.assign(scrub, { min: Math.max(0, (hit ?? end - 1) - RUN_UP), max: Math.max(end, shown) + RUN_ON });
+  if (playable) seek(shown);
+  drawOverlay(Infinity);
+}
+
+function seek(t) {
+  video.pause();
+  video.currentTime = (scrub.value = t) + INTO_FRAME;
+}
+
+function drawOverlay(t) {
+  const { overlay, overlayOnStill, call, view, times } = viewed;
+  const { seen, arc, ring, mark } = (video.hidden && overlayOnStill) || overlay;
+  const shapes = video.hidden && $("img", viewer).hidden ? [path("sketched", data.views[view].lines)] : [];
+  const ended = t >= Math.min(times[1], times[2]);
+  if (ended) shapes.push(path("arc", arc));
+  shapes.push(dots("seen", seen.filter(([time]) => time <= t).map(([, ...uv]) => uv)));
+  if (ended && mark) shapes.push(path(`ring ${call}`, ring), dots("chosen", [mark]), dots(`dot ${call}`, [mark]));
+  $("svg", viewer).replaceChildren(...shapes);
+}
+
+function followPlayback() {
+  if (video.paused && !video.ended) return;
+  if (video.ended || video.currentTime >= scrub.max) return showInViewer(viewed);
+  drawOverlay((scrub.value = video.currentTime));
+  requestAnimationFrame(followPlayback);
+}
+
+function setPlayable(playable) {
+  video.hidden = !playable;
+  if (viewed) showInViewer(viewed);
+}
+
+// A browser that lacks the picture's codec may still load the sound, and some servers do not let it seek.
+// A file of another shape, or one that ends before the last shot, is not the one that was analysed.
+video.onloadedmetadata = () => {
+  const [width, height] = data.views[0].size;
+  const sameShape = Math.abs((video.videoWidth * height) / (video.videoHeight * width) - 1) < 0.02;
+  setPlayable(sameShape && video.seekable.length > 0 && video.seekable.end(0) >= data.shots.at(-1).times[2] - 0.1);
+};
+video.onerror = () => setPlayable(false);
+video.onplay = video.onpause = () => ($("#play").textContent = video.paused ? "Play" : "Pause");
+video.onplaying = followPlayback;
+scrub.oninput = () => {
+  seek(scrub.valueAsNumber);
+  drawOverlay(scrub.valueAsNumber);
+};
+$("#rate").onchange = (event) => (video.playbackRate = +event.target.value);
+$("#play").onclick = () => {
+  if (!video.paused) return video.pause();
+  if (video.currentTime >= viewed.times[2]) seek(+scrub.min);
+  // Pausing before playback has begun rejects the promise; real failures arrive as `error` events.
+  video.play().catch(() => {});
+};
+$("#locate input")?.addEventListener("change", ({ target }) => {
+  if (target.files.length) video.src = URL.createObjectURL(target.files[0]);
+});
+if (data.video) video.src = data.video;

@@ -1,0 +1,57 @@
+"""Numbers as people read them. NaN reads as `unknown`."""
+
+import math
+from pathlib import Path
+
+from ballmark.units import KMH_PER_MS
+
+UNKNOWN = "unknown"
+
+
+def length(metres: float) -> str:
+    if not math.isfinite(metres):
+        return UNKNOWN
+    if abs(metres) >= 0.995:
+        return f"{metres:.1f} m"
+    return f"{metres * 100:z.0f} cm" if abs(metres) >= 0.0095 else f"{metres * 1000:z.0f} mm"
+
+
+def speed(metres_per_second: float) -> str:
+    return f"{metres_per_second * KMH_PER_MS:.0f} km/h" if math.isfinite(metres_per_second) else UNKNOWN
+
+
+def percent(share: float) -> str:
+    """Only none reads as 0%, and only all as 100%."""
+    if not math.isfinite(share):
+        return UNKNOWN
+    return f"{min(max(share, 0.01), 0.99) if 0 < share < 1 else share:.0%}"
+
+
+def seconds(duration: float) -> str:
+    return f"{duration:.2f} s" if math.isfinite(duration) else UNKNOWN
+
+
+def clock(t: float) -> str:
+    """As a video player shows it."""
+    if not math.isfinite(t):
+        return UNKNOWN
+    minutes, second = divmod(int(max(t, 0)), 60)
+    return f"{minutes // 60}:{minutes % 60:02}:{second:02}" if minutes >= 60 else f"{minutes}:{second:02}"
+
+
+def margin(metres: float) -> str:
+    return f"{length(abs(metres))} {'outside' if metres < 0 else 'inside'}" if math.isfinite(metres) else UNKNOWN
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def file_name(path: str | Path) -> str:
+    return Path(path).name or "Recording"
+
+
+def setting(value: str | float | bool) -> str:
+    if isinstance(value, float):
+        return f"{value:.4g}" if math.isfinite(value) else UNKNOWN
+    return str(value)
