@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ballmark.compiled import compiled
+from ballmark.errors import InputError
 
 _UNDISTORT_UNTIL = (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 50, 1e-6)
 
@@ -43,6 +44,22 @@ class Lens:
     K: np.ndarray
     dist: np.ndarray
     """k1, k2, p1, p2, k3."""
+
+    def for_size(self, image_size: tuple[int, int]) -> "Lens":
+        """The same lens for pictures scaled to another size."""
+        scale = np.divide(image_size, self.image_size)
+        if abs(scale[0] / scale[1] - 1) > 0.01:
+            sizes = ("{}x{}".format(*size) for size in (self.image_size, image_size))
+            raise InputError("The lens is for {} pictures, and this one is {}. Measure it again.".format(*sizes))
+        return Lens(image_size, scaled_matrix(self.K, scale), self.dist)
+
+
+def scaled_matrix(matrix: np.ndarray, scale: np.ndarray) -> np.ndarray:
+    """K for a picture resized by `scale`, (2,). Pixels stay as square as they were, whatever the rounding of sizes."""
+    scaled = np.array(matrix, float)
+    scaled[:2, :2] *= scale.mean()
+    scaled[:2, 2] = (matrix[:2, 2] + 0.5) * scale - 0.5
+    return scaled
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,12 +102,17 @@ class Camera:
     def focal(self) -> float:
         return float(self.K[0, 0] + self.K[1, 1]) / 2
 
+    @property
+    def focal_sd(self) -> float:
+        """Pixels; NaN when unknown."""
+        return np.nan if self.covariance is None else float(np.sqrt(self.covariance[6, 6]))
+
     @cached_property
     def packed(self) -> np.ndarray:
         """The camera as one array, for `project_point` in compiled code."""
         k1, k2, _, _, k3 = self.dist
         # Past this radius the lens polynomial folds back, and would put far-off points into the picture.
-        roots = np.roots([7 * k3, 5 * k2, 3 * k1, 1])
+        roots = np.roots([7 * k3, 5 * k2, 3 * k1, 1]) if k2 or k3 else np.array([-1 / (3 * k1)] if k1 else [])
         fold = min(roots[np.isreal(roots) & (roots.real > 0)].real, default=1e6)
         lens = [self.K[0, 0], self.K[1, 1], self.K[0, 2], self.K[1, 2]]
         return np.concatenate([self.rotation.ravel(), self.tvec, lens, self.dist, [fold]])

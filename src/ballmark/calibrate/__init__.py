@@ -1,1 +1,1 @@
-"""From pictures to cameras."""
+"""Picture to `Camera`: `find` with no clicks, `points` from clicked ones, `follow` through a video."""

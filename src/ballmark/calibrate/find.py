@@ -1,0 +1,161 @@
+"""Finding the court in one picture, with no clicks."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from itertools import islice
+
+import cv2
+import numpy as np
+
+from ballmark.calibrate.edges import Paint, find_paint, hough_lines
+from ballmark.calibrate.fit import USUAL, Fit, Sightings, adjust, with_covariance
+from ballmark.calibrate.homography import camera_for, centred_lenses, matching_lenses
+from ballmark.calibrate.judge import Evidence, objection, weigh
+from ballmark.calibrate.refine import polish, snap
+from ballmark.calibrate.search import guess_courts
+from ballmark.camera import Camera, Lens, scaled_matrix
+from ballmark.court import Court
+from ballmark.errors import CourtNotFoundError
+from ballmark.records import Frame
+from ballmark.sports import Sport
+
+_WORKING_AREA = 1280 * 720
+_ROUNDS = ((0.0, 14, 3), (0.0, 26, 8), (0.15, 20, 5), (0.35, 20, 5), (0.0, 42, 12))
+"""Barrel distortion assumed, lines used and guesses tried, in each round of the search. Most pictures need one."""
+
+
+@dataclass(frozen=True, eq=False)
+class _Candidate:
+    camera: Camera
+    evidence: Evidence
+    objection: str | None
+
+
+def find_camera(frame: Frame, sport: Sport, lens: Lens | None = None) -> Camera:
+    """The camera that took this picture of a court. Raises CourtNotFoundError, with the reason."""
+    found = search(frame.luma, sport.court, lens and lens.for_size(frame.image_size))
+    if isinstance(found, str):
+        raise CourtNotFoundError(f"No {sport.name} court was found: {found}.")
+    return with_covariance(*found)
+
+
+def find_first_camera(frames: Iterable[Frame], sport: Sport, lens: Lens | None = None) -> tuple[Camera, float]:
+    """The camera and time of an early frame that shows the court. Frames of the first minute are tried, ever fewer."""
+    due, refusal = 0.0, None
+    for frame in frames:
+        if frame.t >= due:
+            try:
+                return find_camera(frame, sport, lens), frame.t
+            except CourtNotFoundError as error:
+                due, refusal = 1.5 * frame.t + 1, refusal or error
+        if due > 60:
+            break
+    raise refusal or CourtNotFoundError("There is no frame in which to look for a court.")
+
+
+def search(
+    luma: np.ndarray, court: Court, lens: Lens | None = None, quick: bool = False
+) -> tuple[Fit, Sightings] | str:
+    """The fit and what it rests on, or the reason why there is none."""
+    gray = _working_picture(luma)
+    best = None
+    for candidates in islice(_rounds(gray, court), 1 if quick else None):
+        best = max([*candidates, best] if best else candidates, key=_merit, default=None)
+        if best and _beyond_doubt(best):
+            break
+    if best is None:
+        return "the picture has no pattern of straight white lines like a court's"
+    if best.objection:
+        return best.objection
+    size = luma.shape[1], luma.shape[0]
+    camera = _resized(best.camera, size)
+    if luma.size > 4 * gray.size:
+        camera = snap(luma, camera, court, USUAL, (4,))
+    fit, seen = polish(luma, _facing(camera), court, lens)
+    small = _resized(fit.camera, best.camera.image_size)
+    return objection(weigh(gray, small, court), small, court) or (fit, seen)
+
+
+def _merit(candidate: _Candidate) -> float:
+    return candidate.evidence.score * candidate.evidence.share * (0.6 if candidate.objection else 1)
+
+
+def _beyond_doubt(candidate: _Candidate) -> bool:
+    evidence = candidate.evidence
+    return not candidate.objection and evidence.share > 0.8 and evidence.found.sum() >= len(evidence.found) - 1
+
+
+def _working_picture(luma: np.ndarray) -> np.ndarray:
+    scale = min(np.sqrt(_WORKING_AREA / luma.size), 1920 / max(luma.shape))
+    if scale > 1:
+        scale = min(max(1, 0.75 * scale), 3)
+    size = [max(round(side * scale), 16) for side in luma.shape[::-1]]
+    return cv2.resize(luma, size, interpolation=cv2.INTER_AREA if scale < 1 else cv2.INTER_CUBIC)
+
+
+def _resized(camera: Camera, size: tuple[int, int]) -> Camera:
+    return replace(camera, image_size=size, K=scaled_matrix(camera.K, np.divide(size, camera.image_size)))
+
+
+def _facing(camera: Camera) -> Camera:
+    """The camera, with the court turned by half a turn if that puts it at y <= 0."""
+    if camera.position[1] <= 0:
+        return camera
+    return replace(camera, rvec=cv2.Rodrigues(camera.rotation * [-1, -1, 1])[0].ravel())
+
+
+def _rounds(gray: np.ndarray, court: Court) -> Iterator[list[_Candidate]]:
+    size = gray.shape[1], gray.shape[0]
+    paint = find_paint(gray)
+    straight = hough_lines(paint, 50)
+    tried = 0
+    for barrel, count, most in _ROUNDS:
+        if barrel:
+            unbent = _unbent(paint, size, barrel)
+            guesses = guess_courts(unbent, hough_lines(unbent, count), size, court.lines, most)
+        else:
+            guesses, tried = guess_courts(paint, straight[:count], size, court.lines, most, tried), count
+        candidates = []
+        for guess in guesses:
+            camera = _first_camera(guess, size, court, barrel)
+            if camera is None:
+                continue
+            camera = snap(gray, camera, court, USUAL, (10, 6, 4))
+            evidence = weigh(gray, camera, court)
+            if 0.4 < evidence.share < 0.9:
+                camera = snap(gray, camera, court, USUAL, (14, 7, 4))
+                evidence = weigh(gray, camera, court)
+            candidates.append(_Candidate(camera, evidence, objection(evidence, camera, court)))
+        yield candidates
+
+
+def _unbend(uv: np.ndarray, size: tuple[int, int], barrel: float) -> np.ndarray:
+    """Undo barrel distortion by the division model, shrunk so that the corners stay where they are."""
+    centre = np.subtract(size, 1) / 2
+    radius = ((uv - centre) ** 2).sum(axis=1, keepdims=True) / (centre @ centre)
+    return centre + (uv - centre) * (1 - barrel) / (1 - barrel * radius)
+
+
+def _unbent(paint: Paint, size: tuple[int, int], barrel: float) -> Paint:
+    uv = _unbend(paint.uv, size, barrel)
+    along = _unbend(paint.uv + paint.normal[:, ::-1] * [-1, 1], size, barrel) - uv
+    return Paint(uv, along[:, ::-1] * [1, -1] / np.linalg.norm(along, axis=1, keepdims=True), paint.strength)
+
+
+def _first_camera(guess: np.ndarray, size: tuple[int, int], court: Court, barrel: float) -> Camera | None:
+    xy = np.linspace(court.lines[:, 0], court.lines[:, 1], 7).reshape(-1, 2)
+    projected = np.column_stack([xy, np.ones(len(xy))]) @ guess.T
+    uv = projected[:, :2] / np.maximum(projected[:, 2:], 1e-12)
+    inside = ((uv > 0) & (uv < size)).all(axis=1)
+    if inside.sum() < 8:
+        return None
+    xy, uv = xy[inside], uv[inside]
+    if not barrel:
+        return camera_for(guess, xy, size, np.concatenate([centred_lenses(size), matching_lenses(guess)]))
+    centre = np.subtract(size, 1) / 2
+    wide = (uv - centre) / (1 - barrel)
+    bent = centre + 2 * wide / (1 + np.sqrt(1 + 4 * barrel * (wide**2).sum(axis=1, keepdims=True) / (centre @ centre)))
+    seen = Sightings.of_points(np.column_stack([xy, np.zeros(len(xy))]), bent, 10.0)
+    return adjust(
+        camera_for(guess, xy, size, centred_lenses(size)), replace(seen, weight=100 * seen.weight), (*USUAL, 10)
+    ).camera

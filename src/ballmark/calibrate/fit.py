@@ -1,0 +1,131 @@
+"""Least-squares adjustment of a camera to what was seen, and its uncertainty."""
+
+from dataclasses import dataclass, replace
+
+import cv2
+import numpy as np
+
+from ballmark.camera import Camera
+
+# The unknowns: a small turn, the position, log focal length, the principal point, k1 and k2.
+TURN, POSITION, ZOOM, CENTRE, K1, K2 = (0, 1, 2), (3, 4, 5), (6,), (7, 8), (9,), (10,)
+POSE = TURN + POSITION
+USUAL = POSE + ZOOM + CENTRE + K1
+_ZERO = np.zeros(3)
+
+
+@dataclass(frozen=True, eq=False)
+class Sightings:
+    """Court points that were seen at `uv`, each measured in one direction only, as a point of a line is."""
+
+    xyz: np.ndarray
+    uv: np.ndarray
+    normal: np.ndarray
+    """(n, 2) the unit direction of the measurement."""
+    sd: np.ndarray
+    """(n,) pixels."""
+    weight: np.ndarray
+    """(n,) the share of an independent measurement that each is worth: points of one line err together."""
+
+    @classmethod
+    def of_points(cls, xyz: np.ndarray, uv: np.ndarray, sd: float) -> "Sightings":
+        ones = np.ones(2 * len(uv))
+        return cls(xyz.repeat(2, axis=0), uv.repeat(2, axis=0), np.tile(np.eye(2), (len(uv), 1)), sd * ones, ones)
+
+    def __add__(self, other: "Sightings") -> "Sightings":
+        return Sightings(
+            *(np.concatenate(pair) for pair in zip(vars(self).values(), vars(other).values(), strict=True))
+        )
+
+    def misses(self, camera: Camera) -> np.ndarray:
+        """(n,) pixels from the camera's projection to what was seen."""
+        return np.nan_to_num(np.einsum("nk,nk->n", self.uv - camera.project(self.xyz), self.normal), nan=1e6)
+
+
+@dataclass(frozen=True, eq=False)
+class Fit:
+    camera: Camera
+    free: tuple[int, ...]
+    cropped: bool
+    """The principal point was allowed far from the picture's centre."""
+    cost: float
+    """Robust chi-square, priors included."""
+    information: np.ndarray
+    """Inverse covariance of the free unknowns."""
+
+
+def pixel_jacobian(camera: Camera, xyz: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Pixels (n, 2) of court points, and their derivatives (n, 2, 11) by the unknowns."""
+    uv, by = cv2.projectPoints(xyz @ camera.rotation.T + camera.tvec, _ZERO, _ZERO, camera.K, camera.dist)
+    by[:, 3:6] = by[:, 3:6] @ -camera.rotation
+    by[:, 7] = by[:, 6] * camera.K[0, 0] + by[:, 7] * camera.K[1, 1]
+    return uv.reshape(-1, 2), by[:, [0, 1, 2, 3, 4, 5, 7, 8, 9, 10, 11]].reshape(-1, 2, 11)
+
+
+def stepped(camera: Camera, free: tuple[int, ...], change: np.ndarray) -> Camera:
+    """The camera with its `free` unknowns changed by so much."""
+    step = np.zeros(11)
+    step[list(free)] = change
+    rotation = cv2.Rodrigues(step[:3])[0] @ camera.rotation
+    matrix, dist = camera.K.copy(), camera.dist.copy()
+    matrix[:2, :2] *= np.exp(min(max(step[6], -1), 1))
+    matrix[:2, 2] += step[7:9]
+    dist[:2] += step[9:]
+    rvec, tvec = cv2.Rodrigues(rotation)[0].ravel(), -rotation @ (camera.position + step[3:6])
+    return Camera(camera.image_size, matrix, dist, rvec, tvec, camera.covariance)
+
+
+def _prior(camera: Camera, cropped: bool) -> tuple[np.ndarray, np.ndarray]:
+    """How far each unknown is from an ordinary camera's, and the inverse of how far it may be."""
+    width, height = camera.image_size
+    size, corner = max(width, height), (width**2 + height**2) / (2 * camera.focal) ** 2
+    shift = camera.K[:2, 2] - [(width - 1) / 2, (height - 1) / 2]
+    away = np.array([0, 0, 0, 0, 0, 0, np.log(camera.focal / size), *shift, *camera.dist[:2]])
+    centred = 1 / (size * (0.2 if cropped else 0.005))
+    stiffness = np.array([0, 0, 0, 0, 0, 0, 1 / 0.8, centred, centred, corner / 0.06, corner**2 / 0.06])
+    return away, stiffness
+
+
+def adjust(camera: Camera, seen: Sightings, free: tuple[int, ...], cropped: bool = False, steps: int = 12) -> Fit:
+    """Levenberg-Marquardt on a Cauchy loss, from `camera`, over the `free` unknowns."""
+    columns = list(free)
+    # The prior's scale is held at the start's, or the fit would zoom in to loosen it.
+    stiffness = _prior(camera, cropped)[1][columns] ** 2
+
+    def measure(trial: Camera) -> tuple[float, np.ndarray, np.ndarray]:
+        uv, jacobian = pixel_jacobian(trial, seen.xyz)
+        miss = np.einsum("nk,nk->n", seen.uv - uv, seen.normal) / seen.sd
+        slope = np.einsum("nk,nkj->nj", seen.normal / seen.sd[:, None], jacobian[..., columns])
+        away, spread = _prior(trial, cropped)[0][columns], 1 + miss**2 / 4
+        weighted = slope.T * (seen.weight / spread)
+        cost = 4 * seen.weight @ np.log(spread) + stiffness @ away**2
+        return cost, weighted @ slope + np.diag(stiffness + 1e-9), weighted @ miss - stiffness * away
+
+    (cost, information, pull), damping = measure(camera), 1e-7
+    for _ in range(steps):
+        change = np.linalg.solve(information + damping * np.diag(np.diag(information)), pull)
+        if change @ pull < 1e-3:
+            break
+        trial = stepped(camera, free, change)
+        measured = measure(trial)
+        if measured[0] < cost:
+            camera, (cost, information, pull), damping = trial, measured, damping / 10
+        else:
+            damping = max(damping * 30, 1e-5)
+    return Fit(camera, free, cropped, float(cost), information)
+
+
+def with_covariance(fit: Fit, seen: Sightings, least: float = 0.25) -> Camera:
+    """The fit's camera with its covariance, scaled by how well it fits, but by no less than `least`."""
+    camera = fit.camera
+    misfit = seen.weight @ np.minimum((seen.misses(camera) / seen.sd) ** 2, 16)
+    scale = max(least, misfit / max(seen.weight.sum() - len(fit.free), 1))
+    prior = np.diag(_prior(camera, fit.cropped)[1][list(fit.free)] ** 2)
+    covariance = np.linalg.inv((fit.information - prior) / scale + prior)
+    # Camera.covariance has no place for the principal point or k2: give it the changes that look the same.
+    xyz = np.concatenate([seen.xyz, seen.xyz + np.array([0, 0, camera.position[2] / 200])])
+    by = cv2.projectPoints(xyz, camera.rvec, camera.tvec, camera.K, camera.dist)[1]
+    stored = np.column_stack([by[:, :6], by[:, 6] + by[:, 7], by[:, 10]])
+    convert = np.linalg.lstsq(stored, pixel_jacobian(camera, xyz)[1].reshape(-1, 11)[:, list(fit.free)])[0]
+    covariance = convert @ covariance @ convert.T
+    return replace(camera, covariance=(covariance + covariance.T) / 2)

@@ -1,0 +1,58 @@
+"""The net in a picture: what it hides, and its tape, the one thing off the ground whose place is known."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from ballmark.calibrate.fit import Sightings
+from ballmark.calibrate.probe import Probes, plan_probes
+from ballmark.camera import Camera
+from ballmark.court import Court
+
+_TAPE = 0.06
+"""The tape's depth, and below it how much real nets differ in height, as shares of the net's height."""
+_SAG = 0.03
+
+
+def below_tape(camera: Camera, court: Court, xyz: np.ndarray) -> np.ndarray:
+    """For ground points (n, 3), how many pixels below the tape's centre each is seen; -inf if not towards the net."""
+    eye = camera.position
+    with np.errstate(divide="ignore", invalid="ignore"):
+        share = eye[1] / (eye[1] - xyz[:, 1])
+        through = eye + share[:, None] * (xyz - eye)
+        drop = court.net_height(through[:, 0]) * (1 - _TAPE / 2) - through[:, 2]
+        sight = through - eye
+        pixels = drop * camera.focal * np.hypot(sight[:, 0], sight[:, 1]) / (sight**2).sum(axis=1)
+    return np.where((share > 0) & (share < 1) & (np.abs(through[:, 0]) < court.net_post_x), pixels, -np.inf)
+
+
+def ground_probes(camera: Camera, court: Court, count: int, reach: float, taps: int = 3) -> Probes:
+    """Probes on the court's lines, but for where the tape could be taken for one."""
+    probes = plan_probes(camera, court.lines, court.line_width, count, reach, taps)
+    tape = camera.focal * _TAPE * court.net_centre_height / np.linalg.norm(camera.position)
+    return probes.where(np.abs(below_tape(camera, court, probes.xyz)) > 1.5 * probes.scale + tape)
+
+
+def find_tape(gray: np.ndarray, camera: Camera, court: Court) -> Sightings | None:
+    """The middle of the net's tape, if it is clearly seen within a third of the height that the camera gives it."""
+    span = 0.75 * court.singles_half_width
+    left, middle, right = ([x, 0, court.net_height(x) * (1 - _TAPE / 2)] for x in (-span, 0, span))
+    height = court.net_centre_height
+    probes = plan_probes(camera, np.array([[left, middle], [middle, right]]), _TAPE * height, 40, 1)
+    if len(probes) < 10:
+        return None
+    probes = replace(probes, reach=float(np.clip(np.median(probes.per_metre) * height / 3, 3, 60)))
+    found = probes.measure(gray)
+    seen = probes.sightings(found)
+    on_ground = np.clip(camera.to_ground(seen.uv)[:, None], court.lines.min(axis=1), court.lines.max(axis=1))
+    painted = camera.project(np.concatenate([on_ground, np.zeros((*on_ground.shape[:2], 1))], axis=2))
+    above = ~(np.linalg.norm(painted - seen.uv[:, None], axis=2) < 2 * probes.scale).any(axis=1)
+    per_metre = probes.per_metre[np.isfinite(found[:, 0])]
+    rise = seen.misses(camera) / per_metre
+    if above.sum() < 0.6 * len(probes):
+        return None
+    agree = above & (np.abs(rise - np.median(rise[above])) < _SAG * height + probes.scale / per_metre)
+    if agree.sum() < 0.6 * len(probes):
+        return None
+    sd = np.hypot(seen.sd, _SAG * height * per_metre)[agree]
+    return Sightings(seen.xyz[agree], seen.uv[agree], seen.normal[agree], sd, np.full(len(sd), 1.5 / len(sd)))

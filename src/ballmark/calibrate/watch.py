@@ -1,0 +1,90 @@
+"""Keeping a known camera on its lines from frame to frame, from a few hundred pixels."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ballmark.calibrate.fit import POSE, TURN, ZOOM, pixel_jacobian, stepped
+from ballmark.calibrate.judge import objection, weigh
+from ballmark.calibrate.net import ground_probes
+from ballmark.calibrate.refine import snap
+from ballmark.camera import Camera
+from ballmark.court import Court
+
+_SWIVEL = TURN + ZOOM
+_REACH = 5
+_STILL = 0.25
+"""Movement below this many pixels is noise."""
+_FEWEST = 12
+
+
+@dataclass(frozen=True, eq=False)
+class Look:
+    """What one frame says."""
+
+    change: np.ndarray
+    """In turn and zoom, from the watch's camera."""
+    shift: float
+    """How far that moves the lines: root mean square, pixels."""
+    misfit: float
+    """Median distance of the lines from where the change puts them, pixels."""
+
+
+class Watch:
+    """Probes on the lines, and where the paint lay at each when `camera` was right.
+
+    Movement is measured against that, so a camera is never corrected merely for fitting the paint imperfectly.
+    """
+
+    def __init__(self, luma: np.ndarray, camera: Camera, court: Court) -> None:
+        self.camera = camera
+        probes = ground_probes(camera, court, 110, _REACH, taps=2)
+        found = probes.measure(luma)
+        painted = probes.painted(found, 3.0)
+        self.locked = bool(painted.sum() >= max(_FEWEST, 0.3 * len(probes)))
+        """Enough lines were seen to tell whether the camera moves."""
+        self.travelled = 0.0
+        self._probes, self._resting = probes.where(painted), found[painted, 0]
+        if self.locked:
+            by_change = pixel_jacobian(camera, self._probes.xyz)[1][..., list(_SWIVEL)]
+            self._slope = np.einsum("nk,nkj->nj", self._probes.normal, by_change)
+            self._spread = np.einsum("nki,nkj->ij", by_change, by_change) / len(by_change)
+
+    def look(self, luma: np.ndarray) -> Look | None:
+        """None if the lines are not within a few pixels of their places."""
+        scale = self._probes.scale
+        moved = self._probes.measure(luma)[:, 0] - self._resting
+        seen = np.isfinite(moved)
+        moved, slope = moved[seen], self._slope[seen]
+        if len(moved) < 0.5 * len(seen):
+            return None
+        weight, change, miss = np.ones(len(moved)), np.zeros(len(_SWIVEL)), np.abs(moved)
+        if np.count_nonzero(miss < _STILL * scale) < 0.8 * len(seen):
+            for tolerance in (1.0, 0.5, 0.3, 0.3):
+                weighted = slope.T * weight
+                # The damping holds still whatever the lines in view cannot show.
+                change = np.linalg.solve(weighted @ slope + 0.2 * self._spread, weighted @ moved)
+                miss = np.abs(moved - slope @ change)
+                weight = 1 / (1 + (miss / (tolerance * scale)) ** 2)
+        if np.count_nonzero(miss < 0.8 * scale) < 0.55 * len(seen):
+            return None
+        shift = float(np.sqrt(change @ self._spread @ change)) / scale
+        return Look(change, shift if shift > _STILL else 0.0, float(np.sort(miss)[len(miss) // 2]) / scale)
+
+    def move(self, look: Look) -> None:
+        self.camera = stepped(self.camera, _SWIVEL, look.change)
+        self._probes = replace(self._probes, uv=self.camera.project(self._probes.xyz))
+        self.travelled += look.shift
+
+
+def regain(luma: np.ndarray, camera: Camera, court: Court, reaches: tuple[float, ...]) -> Camera | None:
+    """The camera after a move of up to the first of `reaches` pixels, if the lines bear it out."""
+    camera = snap(luma, camera, court, _SWIVEL, reaches)
+    evidence = weigh(luma, camera, court)
+    if evidence.share > 0.4 and evidence.misfit > 0.3:
+        # A tripod only turns and zooms. A hand, a crane or a drone also carries the camera.
+        carried = snap(luma, camera, court, POSE + ZOOM, (6, 4))
+        better = weigh(luma, carried, court)
+        if better.misfit < 0.7 * evidence.misfit and better.share >= evidence.share - 0.02:
+            camera, evidence = carried, better
+    return None if objection(evidence, camera, court) else camera

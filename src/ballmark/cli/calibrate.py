@@ -1,0 +1,58 @@
+"""`ballmark calibrate`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from ballmark.cli.options import Doubles, OutputFile, SportName
+
+
+def calibrate(
+    source: Annotated[Path, typer.Argument(metavar="IMAGE|VIDEO", help="A picture or video of the court.")],
+    output: OutputFile,
+    points: Annotated[Path | None, typer.Option(help="A table x,y,u,v of four or more ground points.")] = None,
+    lens: Annotated[Path | None, typer.Option(help="The lens, from an OpenCV calibration file.")] = None,
+    sport: SportName = "tennis",
+    doubles: Doubles = False,
+) -> None:
+    """Find the camera from the court's lines, or from points that you mark."""
+    from ballmark.calibrate.find import find_first_camera
+    from ballmark.calibrate.points import camera_from_points
+    from ballmark.calibrate.quality import describe
+    from ballmark.errors import CourtNotFoundError, InputError
+    from ballmark.formats.atomic import protect_inputs
+    from ballmark.formats.camera_file import read_lens, write_camera
+    from ballmark.formats.points import read_points
+    from ballmark.sports import get_sport
+    from ballmark.video.file import VideoFile
+
+    game = get_sport(sport, doubles)
+    protect_inputs(output, *filter(None, (source, points, lens)))
+    known = read_lens(lens) if lens else None
+    video = VideoFile(source)
+    if points:
+        camera, t = camera_from_points(*read_points(points), video.image_size, known), 0.0
+    else:
+        try:
+            camera, t = find_first_camera(video.frames(), game, known)
+        except CourtNotFoundError as error:
+            from ballmark.report.click_page import write_click_page
+
+            page = output.with_name(f"{output.stem}.points.html")
+            remedy = "Mark four or more points of the court, then run `ballmark calibrate --points FILE`."
+            try:
+                protect_inputs(page, source)
+                write_click_page(next(video.frames()), game, source, page)
+                remedy += f" To mark them, open {page} in a browser."
+            except (InputError, OSError, StopIteration) as failure:
+                remedy += f" The page for marking them could not be written. {failure}"
+            raise CourtNotFoundError(f"{source}: {error} {remedy}") from error
+    write_camera(output, camera)
+    for label, text in describe(camera, game.court):
+        print(f"{label:<14}{text}")
+    print(f"Wrote {output}" + (f", from the frame at {t:.1f} s." if t else "."))
+
+
+def register(app: typer.Typer) -> None:
+    app.command()(calibrate)
