@@ -1,0 +1,108 @@
+"""When each picture was really taken.
+
+Timestamps are usually even, but footage that was converted from another frame rate repeats some pictures or leaves
+some out, in a cadence. The ball moves smoothly, so the right cadence is the one that makes its track smooth.
+"""
+
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cache
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+from ballmark.records import Track
+
+# Pictures taken for each frame stored: the conversions among 24, 25, 30, 50 and 60 a second.
+CADENCES = tuple(map(Fraction, ("1", "5/6", "4/5", "1/2", "5/12", "2/5", "5/3", "6/5", "5/4", "12/5", "5/2")))
+FASTEST_CONVERTED = 65.0
+# Frames in a stretch that a parabola is fitted to, and in one that is taken to keep one cadence.
+SPAN, BLOCK = 6, 1500
+# A cadence's phase slips now and then (29.97 is not 30): it is judged from this many frames each way.
+PHASE_REACH = 20
+# How much smoother than even steps a cadence must make the track, as a log ratio: for each stretch, and in all.
+GAIN_EACH, GAIN_IN_ALL = 0.35, 12.0
+# The same for one picture dropped or held outside any cadence.
+GAIN_OF_A_SLIP = 3.0
+
+
+@dataclass(frozen=True, eq=False)
+class Points:
+    """The ball in each distinct picture that shows it."""
+
+    t: np.ndarray
+    """(n,) rising capture times."""
+    recorded_t: np.ndarray
+    uv: np.ndarray
+
+    def __len__(self) -> int:
+        return len(self.t)
+
+    def __getitem__(self, rows: slice | np.ndarray) -> "Points":
+        return Points(self.t[rows], self.recorded_t[rows], self.uv[rows])
+
+    def recorded(self, t: np.ndarray) -> np.ndarray:
+        """Capture times `t` on the recording's clock."""
+        rate = (self.recorded_t[-1] - self.recorded_t[0]) / (self.t[-1] - self.t[0]) if len(self) > 1 else 1.0
+        return np.interp(t, self.t, self.recorded_t) + rate * (t - np.clip(t, self.t[0], self.t[-1]))
+
+
+def captured(track: Track, pixel: float) -> Points:
+    """The track's points at their capture times. `pixel` is about the error of a point."""
+    t, fresh = track.t.astype(float), track.seen
+    fresh[1:] &= (track.uv[1:] != track.uv[:-1]).any(axis=1)
+    if len(track) > SPAN:
+        period = float(np.median(np.diff(t)))
+        slips = np.zeros(len(t))
+        for rows in np.array_split(np.arange(len(t)), -(-len(t) // BLOCK)) if period * FASTEST_CONVERTED > 1 else ():
+            early, repeated, slips[rows] = _retime(t[rows] / period, track.uv[rows] / pixel)
+            t[rows] -= early * period
+            fresh[rows] &= ~repeated
+        t += np.cumsum(slips) * period
+    points = Points(t, track.t, track.uv)[fresh]
+    return points[np.diff(np.maximum.accumulate(points.t), prepend=-np.inf) > 1e-6]
+
+
+def _retime(place: np.ndarray, uv: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """For frames at `place` (n,) periods: how early each was taken, whether it repeats, and the periods it slips."""
+    early, repeated, slips = np.zeros(len(uv)), np.zeros(len(uv), bool), np.zeros(len(uv))
+    steps = np.diff(place)
+    even = sliding_window_view(np.abs(steps - 1) < 0.25, SPAN - 1).all(axis=1)
+    stretches = sliding_window_view(uv, SPAN, axis=0)
+    starts = np.flatnonzero(even & np.isfinite(stretches).all(axis=(1, 2)))
+    if not len(starts):
+        return early, repeated, slips
+    misses = (stretches[starts].reshape(-1, SPAN) @ _wobbles()).reshape(len(starts), 2, SPAN - 3, -1)
+    rough = np.log(2 * (SPAN - 3) + np.einsum("sijp,sijp->sp", misses, misses))
+    gain = rough[:, :1] - rough
+
+    number = np.concatenate([[0], np.cumsum(np.rint(steps).astype(int))])
+    near = np.searchsorted(starts, [starts - PHASE_REACH, starts + PHASE_REACH])
+    best, column = max(GAIN_EACH * len(starts), GAIN_IN_ALL), 1
+    for cadence in CADENCES[1:]:
+        taken, stored = cadence.numerator, cadence.denominator
+        by_phase = np.take_along_axis(gain, column + (number[starts, None] + np.arange(stored)) % stored, axis=1)
+        column += stored
+        if by_phase.max(axis=1).sum() <= best:
+            continue
+        running = np.vstack([np.zeros(stored), np.cumsum(by_phase, axis=0)])
+        phase = (running[near[1]] - running[near[0]]).argmax(axis=1)
+        total = by_phase[np.arange(len(starts)), phase].sum()
+        if total > best:
+            nearest = np.rint(np.interp(np.arange(len(uv)), starts + SPAN / 2, np.arange(len(starts)))).astype(int)
+            age = (number + phase[nearest]) * taken % stored
+            best, early, repeated = total, (age - (stored - 1) / 2) / taken, age >= taken
+    if not early.any():
+        for slip, column in ((-1, -2), (1, -1)):
+            slips[starts[gain[:, column] > GAIN_OF_A_SLIP] + SPAN // 2] = slip
+    return early, repeated, slips
+
+
+@cache
+def _wobbles() -> np.ndarray:
+    """(SPAN, 3 p): what a parabola leaves unexplained, for each cadence and phase, then a held and a dropped frame."""
+    frames = np.arange(SPAN)
+    patterns = [(frames + phase) * c.numerator // c.denominator for c in CADENCES for phase in range(c.denominator)]
+    patterns += [frames + slip * (frames >= SPAN // 2) for slip in (-1, 1)]
+    bases = [np.linalg.svd(np.vander(times - times.mean(), 3))[0][:, 3:] for times in patterns]
+    return np.stack(bases, axis=-1).reshape(SPAN, -1)
