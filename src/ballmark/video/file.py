@@ -18,6 +18,8 @@ _CONTAINERS = (*_INDEXED, "avi", "mpegts", "mpeg", "flv", "asf", "ogg", "mxf", "
 _BARE = ("h264", "hevc", "m4v", "mjpeg", "mpegvideo", "yuv4mpegpipe")
 _PICTURES = ("jpeg_pipe", "png_pipe", "bmp_pipe", "webp_pipe", "tiff_pipe")
 _OPEN_OPTIONS = {"format_whitelist": ",".join(_CONTAINERS + _BARE + _PICTURES), "protocol_whitelist": "none"}
+# A stamp that falls back by more seconds than this starts a new clock, as in recordings joined end to end.
+_CLOCK_RESTART = 0.5
 
 
 class VideoFile:
@@ -33,7 +35,10 @@ class VideoFile:
             first = next(filter(None, _decode_past_damage(container, 1)), None)
             if first is None:
                 raise InputError(f"{path} has no frames that can be decoded. Copy or export the recording again.")
-            self._stored_size = displayed_size(stream, first)
+            # A still's print density reads as a pixel shape, which viewers ignore.
+            self._stored_size = displayed_size(
+                first, None if container.format.name in _PICTURES else stream.sample_aspect_ratio
+            )
             self._origin = first.time
             self.image_size = to_frame(first, 0, 0.0, self._stored_size).image_size
             self.fps = float(stream.average_rate or stream.guessed_rate or 25)
@@ -46,9 +51,8 @@ class VideoFile:
 
     def frames(self, start: float = 0.0, stop: float = math.inf, threads: int = 1) -> Iterator[Frame]:
         """The frames with start <= t < stop, indexed from 0. Those spoilt by damage are counted but left out."""
-        index, t, spoilt = 0, -1 / self.fps, False
+        index, t, spoilt, origin = 0, -1 / self.fps, False, self._origin or 0.0
         for decoded in self._decode_from(start, threads):
-            stamp = math.nan if decoded is None or decoded.time is None else decoded.time - (self._origin or 0)
             if decoded is None or decoded.is_corrupt:
                 if not spoilt:
                     self.damaged_at.append(max(t, start))
@@ -56,7 +60,14 @@ class VideoFile:
             if decoded is None:
                 continue
             spoilt &= decoded.is_corrupt or not decoded.key_frame
-            t = stamp if stamp > t else t + 1 / self.fps
+            if decoded.time is None:
+                t += 1 / self.fps
+            elif decoded.time - origin < t - _CLOCK_RESTART and not spoilt:
+                t += 1 / self.fps
+                origin = decoded.time - t
+            else:
+                # A repeated or slightly early stamp is nudged on by less than a frame, so that later ones still hold.
+                t = decoded.time - origin if decoded.time - origin > t else t + 0.1 / self.fps
             if t >= stop:
                 return
             if t >= start:

@@ -1,5 +1,7 @@
 """Turning what the decoder gives into upright 8-bit frames."""
 
+from fractions import Fraction
+
 import av
 import cv2
 import numpy as np
@@ -22,9 +24,9 @@ def check_size(width: int, height: int, name: str) -> None:
         )
 
 
-def displayed_size(stream: av.VideoStream, decoded: av.VideoFrame) -> tuple[int, int]:
+def displayed_size(decoded: av.VideoFrame, pixel_aspect: Fraction | None) -> tuple[int, int]:
     """Width and height with square pixels, before rotation."""
-    size = round(decoded.width * (stream.sample_aspect_ratio or 1)), decoded.height
+    size = round(decoded.width * (pixel_aspect or 1)), decoded.height
     check_size(*size, "The picture")
     return size
 

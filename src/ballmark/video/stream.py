@@ -84,7 +84,7 @@ def _stream(url: str) -> Iterator[Frame]:
                     continue
                 for decoded in pictures:
                     t = decoded.time if stamped and decoded.time is not None else time.monotonic()
-                    yield to_frame(decoded, 0, t, displayed_size(stream, decoded))
+                    yield to_frame(decoded, 0, t, displayed_size(decoded, stream.sample_aspect_ratio))
 
 
 def _device(number: int) -> Iterator[Frame]:

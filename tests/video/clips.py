@@ -1,0 +1,39 @@
+"""Tiny videos in which a bar's place tells which frame it is."""
+
+from fractions import Fraction
+
+import av
+import numpy as np
+
+SIZE = (256, 96)
+
+
+def picture(number):
+    image = np.random.default_rng(number).integers(40, 70, (SIZE[1], SIZE[0], 3), np.uint8)
+    image[:40, 2 * number : 2 * number + 8] = 230
+    return image
+
+
+def number_in(luma):
+    return round((np.flatnonzero(luma[10:30].mean(axis=0) > 130).mean() - 3.5) / 2)
+
+
+def write_clip(
+    target, times=None, codec="libx264", pixels="yuv420p", turns=0, container=None, options=None, pictures=None
+):
+    """`times` in seconds. The pictures are stored turned, with a flag that tells a player to turn them back."""
+    times = np.arange(100) / 25 if times is None else times
+    with av.open(str(target), "w", format=container, options=options) as output:
+        tuning = {"g": "10", "preset": "veryfast", "x265-params": "log-level=none"}
+        stream = output.add_stream(codec, 25, tuning)
+        stream.pix_fmt, stream.codec_context.time_base = pixels, Fraction(1, 1000)
+        if turns:
+            stream.set_display_rotation(90 * turns)
+        for number, (t, upright) in enumerate(zip(times, pictures or map(picture, range(len(times))), strict=True)):
+            frame = av.VideoFrame.from_ndarray(np.ascontiguousarray(np.rot90(upright, -turns)), "bgr24")
+            if number == 0:
+                stream.width, stream.height = frame.width, frame.height
+            frame.pts, frame.time_base = round(1000 * t), Fraction(1, 1000)
+            output.mux(stream.encode(frame))
+        output.mux(stream.encode())
+    return target
