@@ -24,7 +24,8 @@ class TargetZone:
         """(n,) for landings (n, 2). Players change ends, so the zone counts at both, turned half round."""
         low, high = (self.area.x_min, self.area.y_min), (self.area.x_max, self.area.y_max)
         turned = np.array([xy, -xy])
-        return ((turned >= low) & (turned <= high)).all(axis=2).any(axis=0)
+        here, opposite = ((turned >= low) & (turned <= high)).all(axis=2)
+        return here | opposite
 
 
 def read_zones(path: Path) -> list[TargetZone]:

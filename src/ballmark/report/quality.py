@@ -12,7 +12,7 @@ from ballmark.report.replay import prediction_miss
 from ballmark.report.shapes import reach
 from ballmark.report.summary import Spread
 
-# A pixel that covers more of the court's half-length than this makes calls on that line mostly close ones.
+# A pixel that covers more of the court's half-length than this is worth a warning.
 COARSE = 0.01
 
 

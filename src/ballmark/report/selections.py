@@ -64,6 +64,6 @@ def _trends(outcomes: Outcomes) -> dict[str, dict[str, Any]]:
         trends[name] = {
             "values": rounded(values * factor, 3),
             "line": rounded(trend(outcomes.t, values, name == "in") * (1, factor), 3),
-            "halves": " → ".join(words(value) for value in halves[:, 1]),
+            "halves": text.joined(words(halves[0, 1]), "→", words(halves[1, 1])) if len(halves) else "",
         }
     return trends

@@ -12,7 +12,6 @@ from ballmark.report import text
 from ballmark.report.outcomes import ERRORS, Outcomes, tabulate
 from ballmark.sports import get_sport
 
-SHOTS_PER_BLOCK = 4
 MAX_BLOCKS = 16
 
 
@@ -39,6 +38,7 @@ class Summary:
     close: int
     depth: Spread
     """Without the serves, unless there is nothing else."""
+    serves_left_out: bool
     speed: Spread
     clearance: Spread
     targets: tuple[tuple[TargetZone, int], ...]
@@ -51,6 +51,7 @@ class Summary:
             results={name: int((outcomes.result == name).sum()) for name in ("in", *ERRORS)},
             close=int((outcomes.call == "close").sum()),
             depth=Spread.of(measures(outcomes)["depth"]),
+            serves_left_out=0 < (outcomes.stroke == "serve").sum() < len(outcomes),
             speed=Spread.of(outcomes.speed),
             clearance=Spread.of(outcomes.clearance),
             targets=tuple((zone, int((outcomes.target == index).sum())) for index, zone in enumerate(zones)),
@@ -108,7 +109,8 @@ def measures(outcomes: Outcomes) -> dict[str, np.ndarray]:
 def trend(t: np.ndarray, values: np.ndarray, as_share: bool, max_blocks: int = MAX_BLOCKS) -> np.ndarray:
     """(n, 2) time and median, or share, of equal blocks of shots; empty if there are too few for two blocks."""
     known = np.column_stack([t, values])[np.isfinite(t) & np.isfinite(values)]
-    blocks = min(len(known) // SHOTS_PER_BLOCK, max_blocks)
+    # More shots give both more blocks and steadier ones.
+    blocks = min(math.isqrt(len(known) // 2), max_blocks)
     if blocks < 2:
         return np.empty((0, 2))
     return np.array(

@@ -43,6 +43,12 @@ def margin(metres: float) -> str:
     return f"{length(abs(metres))} {'outside' if metres < 0 else 'inside'}" if math.isfinite(metres) else UNKNOWN
 
 
+def joined(first: str, sign: str, second: str) -> str:
+    """Two values, with a unit that they share given once."""
+    (number, _, unit), (_, _, other_unit) = first.partition(" "), second.partition(" ")
+    return f"{number if unit == other_unit else first} {sign} {second}"
+
+
 def count(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 

@@ -28,7 +28,7 @@ function chooseLayers(rows) {
 function heatMap(landings, cell) {
   const [columns, rows] = [mapWidth, mapLength].map((half) => Math.ceil((2 * half) / cell));
   const density = new Float32Array(columns * rows);
-  const blur = Math.max(4, 9 - Math.log10(landings.length + 1) * 1.5);
+  const blur = Math.max(4, 9 - Math.log10(landings.length + 1) * 1.3);
   for (const { x, y } of landings) {
     const [u, v] = [(x + mapWidth) / cell - 0.5, (y + mapLength) / cell - 0.5];
     for (let j = Math.max(0, Math.ceil(v - 3 * blur)); j < Math.min(rows, v + 3 * blur); j++) {
@@ -41,7 +41,7 @@ function heatMap(landings, cell) {
   const pixels = new ImageData(columns, rows);
   density.forEach((value, i) => {
     const heat = value / peak;
-    pixels.data.set([255 - 40 * heat ** 2, 225 - 185 * heat, 70 - 20 * heat, 235 * Math.min(1, 2 * heat)], 4 * i);
+    pixels.data.set([255 - 15 * heat, 205 - 105 * heat, 70 - 60 * heat, 240 * heat], 4 * i);
   });
   const canvas = Object.assign(document.createElement("canvas"), { width: columns, height: rows });
   canvas.getContext("2d").putImageData(pixels, 0, 0);
@@ -58,7 +58,7 @@ function drawMap({ rows, scatter }) {
   map.style.setProperty("--dot", `${Math.max(2.5, Math.min(9, 100 / Math.sqrt(shown.length)))}px`);
   map.style.setProperty("--solid", shown.length > CROWD && layers.heat.checked ? 0.5 : 0.9);
 
-  const under = layers.heat.checked ? [heatMap(landed, width / 64)] : [];
+  const under = layers.heat.checked ? [heatMap(landed, width / 64), $(".hairline", map).cloneNode()] : [];
   for (const { row } of layers.doubt.checked ? landed : []) {
     const shot = data.shots[row];
     if (shot.oval.every(Number.isFinite)) under.push(oval(`doubt ${shot.call}`, shot.oval));

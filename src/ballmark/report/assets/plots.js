@@ -11,7 +11,7 @@ function timeAxis() {
 
 function drawTrends({ rows, trends }) {
   const crowded = rows.length > CROWD;
-  $("#trends").style.cssText = crowded ? "--dot:2px;--solid:.35" : "";
+  $("#trends").style.cssText = crowded ? "--dot:2px;--solid:.35" : rows.length > 30 ? "--dot:4px;--solid:.6" : "--dot:7px";
   for (const [name, { values, line: level, halves }] of Object.entries(trends)) {
     const figure = $(`[data-measure="${name}"]`);
     const points = rows.map((row, i) => [data.shots[row].times[1], values[i]]);
@@ -63,8 +63,8 @@ function drawForecasts({ forecasts, oval: landing, call }) {
   ]);
 
   // Turned to lie as in the side view, with the far end to the right.
-  const middle = forecasts.length >> 1;
-  const half = Math.max(data.court.length / 25, 1.3 * (misses[middle][1] + reaches[middle][1]));
+  const early = forecasts.length >> 2;
+  const half = Math.max(data.court.length / 12, 1.6 * (misses[early][1] + reaches[early][1]));
   const ovals = forecasts.map(([, ...ellipse]) => oval("forecast", ellipse));
   const shapes = [$(".court", map).cloneNode(true), ...ovals, dots(`dot ${call}`, [landing.slice(0, 2)])];
   $("#closeup svg").setAttribute("viewBox", `${landing[1] - half} ${landing[0] - half / 2.5} ${2 * half} ${half / 1.25}`);

@@ -1,0 +1,66 @@
+import shutil
+from dataclasses import replace
+
+import pytest
+
+from ballmark.formats.fingerprint import fingerprint
+from ballmark.records import Frame
+from ballmark.sports import TENNIS
+from ballmark.synth.cameras import named_camera
+from ballmark.synth.play import rallies
+from ballmark.video.writer import encode_video
+from tests.report.made_up import HOSTILE, analysis_of, jpeg, numbered_picture, rally_analysis
+
+
+@pytest.fixture(scope="session")
+def rally():
+    return rally_analysis()
+
+
+@pytest.fixture(scope="session")
+def filmed(tmp_path_factory):
+    """An analysis of a clip with an awkward name, whose every frame shows its own number."""
+    truth, source = rallies(TENNIS, 4, 47), tmp_path_factory.mktemp("clip") / f"{HOSTILE}.mp4"
+    encode_video(source, (Frame.from_bgr(numbered_picture(i), i, t) for i, t in enumerate(truth.frame_times(30))))
+    analysis = analysis_of(truth, named_camera("stand", TENNIS, (320, 180)), 30, source)
+    return replace(
+        analysis,
+        still=jpeg(numbered_picture(0), 320),
+        still_t=0.0,
+        shot_stills={2: (analysis.shots[1].t_bounce, jpeg(numbered_picture(1), 160))},
+        settings={"fingerprint": fingerprint(source)},
+    )
+
+
+@pytest.fixture(scope="package")
+def browser():
+    playwright = pytest.importorskip("playwright.sync_api")
+    program = shutil.which("chromium") or shutil.which("chromium-browser") or pytest.skip("needs Chromium")
+    with playwright.sync_playwright() as driver:
+        yield driver.chromium.launch(executable_path=program)
+
+
+@pytest.fixture
+def visit(browser, tmp_path):
+    """Open a page from a file. The test fails on any console error, and on any request that leaves the disk."""
+    faults, contexts = [], []
+
+    def note_request(request):
+        if not request.url.startswith(("file:", "data:", "blob:")):
+            faults.append(request.url)
+
+    def open_page(html, **options):
+        path = tmp_path / "report.html"
+        path.write_text(html, encoding="utf-8")
+        contexts.append(browser.new_context(**options))
+        page = contexts[-1].new_page()
+        page.on("console", lambda message: message.type == "error" and faults.append(message.text))
+        page.on("pageerror", lambda error: faults.append(error))
+        page.on("request", note_request)
+        page.goto(path.as_uri())
+        return page
+
+    yield open_page
+    for context in contexts:
+        context.close()
+    assert faults == []

@@ -1,0 +1,195 @@
+"""The pages in Chromium. `visit` also fails a test on a console error or a network request."""
+
+import math
+import re
+from dataclasses import replace
+
+import cv2
+import numpy as np
+import pytest
+
+from ballmark.court import Zone
+from ballmark.formats.zones import TargetZone
+from ballmark.records import Landing, Skipped
+from ballmark.report.index import render_index
+from ballmark.report.notebook import render_notebook
+from ballmark.report.page import render_report
+from ballmark.sports import TABLE_TENNIS
+from ballmark.synth.cameras import turned
+from tests.report.made_up import HOSTILE, rally_analysis, shot_landing_at, shot_without_landing
+
+expect = pytest.importorskip("playwright.sync_api").expect
+
+SETTLED = "video => new Promise(done => video.seeking ? video.addEventListener('seeked', () => done()) : done())"
+
+
+def centre(locator):
+    locator.scroll_into_view_if_needed()
+    box = locator.bounding_box()
+    return np.array([box["x"] + box["width"] / 2, box["y"] + box["height"] / 2])
+
+
+def frame_shown(video):
+    """Read the bits of `numbered_picture` off the screen."""
+    video.evaluate(SETTLED)
+    screen = cv2.imdecode(np.frombuffer(video.screenshot(), np.uint8), cv2.IMREAD_GRAYSCALE)
+    return sum(int(np.median(column) > 127) << i for i, column in enumerate(np.array_split(screen, 10, axis=1)))
+
+
+def test_filters_change_the_map_the_figures_and_the_list(visit, rally):
+    page = visit(render_report(rally, None))
+    page.get_by_label("Hit from").select_option("Near end")
+    page.get_by_label("Stroke").select_option("Rally")
+    wanted = [shot for shot in rally.shots if shot.stroke == "rally" and shot.path[0, 2] < 0]
+    expect(page.locator("#showing")).to_have_text(f"{len(wanted)} of 40 shown")
+    expect(page.locator(".marks .dot")).to_have_count(sum(shot.call != "volleyed" for shot in wanted))
+    expect(page.locator("#answers .figure").nth(2)).to_have_text(
+        f"{np.median([s.speed for s in wanted]) * 3.6:.0f} km/h"
+    )
+    expect(page.locator(".scatter")).to_have_count(1)
+
+    page.locator("[name=call]").select_option("In")
+    numbers = [str(shot.number) for shot in wanted if shot.call == "in"]
+    expect(page.locator("#list td:first-child")).to_have_text(numbers[:10])
+    expect(page.locator("#answers .figure").first).to_have_text("100%")
+
+
+def test_a_filter_that_leaves_nothing_shows_unknown(visit, rally):
+    shots = (shot_landing_at(0, 8), shot_landing_at(-1, 8, stroke="serve"))
+    page = visit(render_report(replace(rally, shots=shots), None))
+    page.get_by_label("Stroke").select_option("Serve")
+    page.locator("[name=call]").select_option("In")
+    expect(page.locator("#answers .figure")).to_have_text(["unknown"] * 4)
+    expect(page.locator("#shot")).to_be_hidden()
+
+
+def test_layers_can_be_switched(visit, rally):
+    page = visit(render_report(rally, None))
+    expect(page.locator(".doubt")).to_have_count(sum(shot.landing is not None for shot in rally.shots))
+    page.get_by_label("Heat map").check()
+    page.get_by_label("Uncertainty").uncheck()
+    expect(page.locator(".heat")).to_be_visible()
+    expect(page.locator(".doubt")).to_have_count(0)
+
+
+def test_a_landing_is_drawn_where_the_camera_sees_it_and_can_be_picked(visit, rally):
+    shots = (replace(shot_landing_at(-3, 5), number=1), replace(shot_landing_at(3, 11.5, t=3), number=2))
+    page = visit(render_report(replace(rally, shots=shots), None))
+    first, second = (centre(dot) for dot in page.locator(".marks .dot").all())
+    assert second[0] > first[0] and second[1] < first[1]
+    page.mouse.click(*(centre(page.locator(".marks .dot").last) + 4))
+    expect(page.locator("[data-fact=number]")).to_have_text("2")
+    expect(page.locator("[data-fact=margin]")).to_have_text("42 cm inside")
+    mark, box = centre(page.locator("#viewer .dot")), page.locator("#viewer").bounding_box()
+    pixel = (mark - (box["x"], box["y"])) * 640 / box["width"] - 0.5
+    assert pixel == pytest.approx(rally.camera.project([3, 11.5, 0]), abs=0.5)
+
+
+def test_choosing_a_shot_seeks_to_the_frame_of_its_bounce(visit, filmed, tmp_path):
+    page = visit(render_report(filmed, tmp_path))
+    video = page.locator("video")
+    expect(video).to_be_visible()
+    for row in (2, 0, 3):
+        page.locator("#list tbody tr").nth(row).click()
+        assert frame_shown(video) == round(filmed.shots[row].t_bounce * 30)
+    expect(page.locator("#closeup .forecast").first).to_be_attached()
+    expect(page.locator("#side .level")).to_be_visible()
+
+
+def test_playing_replays_the_shot_and_returns_to_its_bounce(visit, filmed, tmp_path):
+    page = visit(render_report(filmed, tmp_path))
+    page.get_by_label("Playback speed").select_option("0.25")
+    page.get_by_role("button", name="Play").click()
+    expect(page.locator("#viewer .dot")).to_have_count(0)
+    page.get_by_label("Playback speed").select_option("1")
+    expect(page.locator("#viewer .dot")).to_have_count(1, timeout=20_000)
+    expect(page.locator("#play")).to_have_text("Play", timeout=20_000)
+    assert page.locator("video").evaluate("v => v.currentTime") == pytest.approx(filmed.shots[0].t_bounce, abs=0.02)
+
+
+def test_stills_stand_in_for_a_video_that_will_not_play(visit, filmed, tmp_path):
+    unplayable = tmp_path / "clip.mp4"
+    unplayable.write_bytes(b"no video" * 100)
+    page = visit(render_report(replace(filmed, source=str(unplayable), settings={}), tmp_path))
+    expect(page.locator("#backdrop")).to_contain_text("another moment")
+    page.get_by_label("Next shot").click()
+    expect(page.locator("#viewer img")).to_have_js_property("naturalWidth", 160)
+    expect(page.locator("video")).to_be_hidden()
+
+    page.locator("#locate input").set_input_files(filmed.source)
+    expect(page.locator("video")).to_be_visible()
+
+
+def test_the_mark_follows_a_moving_camera(visit, rally):
+    scene, shot = rally.scenes[0], rally.shots[0]
+    moved = turned(scene.camera, (0, 0.05, 0))
+    page = visit(render_report(replace(rally, scenes=(replace(scene, moves=((0.0, moved),)),)), None))
+    last_seen = re.findall(r"M([-\d.]+),([-\d.]+)", page.locator(".seen").get_attribute("d"))[-1]
+    assert np.array(last_seen, float) == pytest.approx(moved.project(shot.path[-1, 1:]), abs=6)
+    assert math.dist(moved.project(shot.path[-1, 1:]), shot.flight.uv[-1]) > 20
+
+
+def test_unknown_values_read_as_unknown(visit, rally):
+    vague = replace(shot_landing_at(0, 5), landing=Landing(0.0, 5.0), prediction=Landing(status="no_fit"), pred_t=0.5)
+    shots = (*map(shot_without_landing, ("unseen", "net", "volleyed")), vague)
+    page = visit(render_report(replace(rally, shots=shots), None))
+    for row in (3, 2, 1, 0):
+        page.locator("#list tbody tr").nth(row).click()
+        assert not re.search(r"\b(nan|null|undefined|infinity)\b", page.inner_text("body"), re.IGNORECASE)
+    expect(page.locator("#shot dd")).to_have_text(["unknown"] * 6)
+
+
+def test_names_and_labels_stay_text(visit, filmed, tmp_path):
+    label = f"</script></title></template>{HOSTILE}"
+    analysis = replace(
+        filmed,
+        shots=(replace(filmed.shots[0], stroke=label), replace(filmed.shots[1], call=label)),
+        notes=(label,),
+        skipped=(Skipped(0, 1, label),),
+        settings={label: label},
+    )
+    zones = [TargetZone(label, Zone(-1, 1, 5, 9))]
+    report = render_report(analysis, tmp_path, zones)
+    for html, times in ((report, 6), (render_index([(HOSTILE, analysis)], {label: label}, zones), 5)):
+        page = visit(html)
+        assert page.inner_text("body").count(HOSTILE) >= times
+        assert page.evaluate("[window.hacked, document.querySelector('[onerror]')]") == [None, None]
+
+
+def test_the_index_leads_to_each_report(visit, rally, tmp_path):
+    (tmp_path / HOSTILE).mkdir()
+    (tmp_path / HOSTILE / "report.html").write_text(render_report(rally, None), encoding="utf-8")
+    page = visit(render_index([("empty", replace(rally, shots=())), (HOSTILE, rally)]))
+    expect(page.locator("tbody td:nth-child(2)")).to_have_text(["0", "40"])
+    page.locator("td a").last.click()
+    expect(page.locator("#showing")).to_have_text("40 of 40 shown")
+
+
+@pytest.mark.parametrize("shots", [0, 12])
+def test_nothing_spills_past_a_phones_screen(visit, shots):
+    analysis = rally_analysis(12, TABLE_TENNIS)
+    analysis = replace(analysis, source="x" * 200, shots=analysis.shots[:shots])
+    page = visit(render_report(analysis, None), viewport={"width": 340, "height": 700}, color_scheme="dark")
+    expect(page.locator("#empty")).to_have_count(0 if shots else 1)
+    assert page.evaluate("document.documentElement.scrollWidth") == 340
+
+
+def test_the_list_has_pages_but_prints_whole(visit, rally):
+    page = visit(render_report(rally, None))
+    page.get_by_role("button", name="Later").click()
+    expect(page.locator("#list td").first).to_have_text("11")
+    page.evaluate("dispatchEvent(new Event('beforeprint'))")
+    expect(page.locator("#list tbody tr")).to_have_count(40)
+
+
+def test_the_answers_and_the_map_need_no_script(visit, rally):
+    page = visit(render_report(rally, None), java_script_enabled=False)
+    expect(page.locator("#answers .share")).to_be_visible()
+    assert page.locator(".marks .dot").count() > 30
+    expect(page.locator("#filters")).to_be_hidden()
+
+
+def test_the_report_works_inside_a_notebook(visit, rally):
+    frame = visit(f"<meta charset=utf-8>{render_notebook(rally)}").frame_locator("iframe")
+    frame.get_by_label("Next shot").click()
+    expect(frame.locator("[data-fact=number]")).to_have_text("2")
