@@ -1,61 +1,101 @@
 """The default predictor: flight physics under a learned prior."""
 
 import math
+from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
 
 from ballmark.camera import Camera
-from ballmark.predict.mixture import STROKES, Mixture, join
-from ballmark.predict.posterior import Setting, families, fit, pool
-from ballmark.predict.shape import HIT_X, LANDING, LOG_TIME, UNSEEN, sport_constants
+from ballmark.predict.context import given_incoming, given_stroke
+from ballmark.predict.habits import Habits
+from ballmark.predict.lessons import Lesson, read_lesson
+from ballmark.predict.mixture import SERVE, STROKES, Mixture
+from ballmark.predict.posterior import Rules, families, fit, pool, started_late
+from ballmark.predict.shape import HIT_X, LAND_Y, LANDING, LOG_TIME, UNSEEN
 from ballmark.predict.sighting import sight
 from ballmark.records import Flight, Landing
 from ballmark.sports import Sport
 
 FEWEST_POINTS = 8
-
-
-def make_setting(sport: Sport) -> Setting:
-    doubts = np.array([[0.004, 1e-9], [sport.ball.radius, 0.04], [0.03, 1e-9]])
-    return Setting(sport_constants(sport), doubts, 2 * sport.play.flight_time[1])
-
-
-def late(prior):
-    out = []
-    for w, m, s in ((0.65, 0.06, 0.05), (0.35, 0.3, 0.17)):
-        means, cov = prior.means.copy(), prior.covariances.copy()
-        means[:, UNSEEN] += m
-        cov[:, UNSEEN, UNSEEN] += s * s
-        out.append(replace(prior, weights=prior.weights * w, means=means, covariances=cov))
-    return join(out)
+# At a slack of 1 the variance doubles, and this many ball radii are added on each axis.
+_SLACK_RADII = 6.0
 
 
 class DefaultPredictor:
+    """A `records.LandingPredictor`. Its statuses are `ok`, `too_short`, `too_long`, `bad_points` and `no_fit`."""
+
     def __init__(self, prior: Mixture, sport: Sport) -> None:
-        self.sport, self.prior, self._setting = sport, prior, make_setting(sport)
-        self._families = {True: families(prior), False: families(late(prior))}
+        self._sport, self._rules, self._habits = sport, Rules(sport), Habits(prior, sport)
+        self._families: dict[bool, list[Mixture]] = {}
 
     def predict(self, flight: Flight, camera: Camera) -> Landing:
-        if len(flight) < FEWEST_POINTS:
-            return Landing(status="too_short")
-        guesses = fit(self._families[flight.from_hit], sight(flight, camera), self._setting)
-        if not guesses:
-            return Landing(status="no_fit")
-        self.guesses = guesses
-        post = pool(guesses)
-        xy, spreads = post.means[:, LANDING], post.covariances[:, LANDING, LANDING]
-        weights, sizes = post.weights, spreads[:, 0, 0] + spreads[:, 1, 1]
-        for _ in range(4):
-            centre = weights @ xy
-            weights = post.weights / np.sqrt(((xy - centre) ** 2).sum(axis=1) + sizes / 2)
-            weights /= weights.sum()
-        shape = weights @ post.means
-        off = xy - shape[LANDING]
-        covariance = (post.weights * off.T) @ off + np.tensordot(post.weights, spreads, 1)
-        t = flight.t[0] + math.exp(shape[LOG_TIME]) * (1 - shape[UNSEEN])
-        zone = self.sport.court.zone(shape[LANDING][1], shape[HIT_X] if flight.stroke == STROKES[0] else None)
-        return Landing.from_gaussian(shape[LANDING], covariance, t, zone)
+        posterior = self.posterior(flight, camera)
+        if isinstance(posterior, str):
+            return Landing(status=posterior)
+        shape, covariance = summarise(posterior, self._sport)
+        t = max(flight.t[0] + math.exp(shape[LOG_TIME]) * (1 - shape[UNSEEN]), flight.t[-1])
+        zone = self._sport.court.zone(shape[LAND_Y], shape[HIT_X] if flight.stroke == STROKES[SERVE] else None)
+        return Landing.from_gaussian(shape[LANDING], covariance + camera.ground_covariance(shape[LANDING]), t, zone)
+
+    def posterior(self, flight: Flight, camera: Camera) -> Mixture | str:
+        """The shapes that the flight could have, or the status that says why there are none."""
+        if fault := self._fault(flight):
+            return fault
+        for part in _attempts(flight):
+            guesses = fit(self._priors(part.from_hit), sight(part, camera), self._rules)
+            if guesses:
+                posterior = given_incoming(given_stroke(pool(guesses), flight.stroke), part, self._sport)
+                # Count the unseen share up to the whole flight's first point, not the part's.
+                posterior.means[:, UNSEEN] -= (part.t[0] - flight.t[0]) / np.exp(posterior.means[:, LOG_TIME])
+                return posterior
+        return "no_fit"
 
     def learn(self, flight: Flight, landing: Landing, camera: Camera) -> None:
-        pass
+        if lesson := self.lesson(flight, landing, camera):
+            self._habits.learn(lesson)
+            self._families = {}
+
+    def lesson(self, flight: Flight, landing: Landing, camera: Camera) -> Lesson | None:
+        """What a labelled flight teaches; None if it is unfit, or cannot end at that landing."""
+        if self._fault(flight) or not np.isfinite(landing.xy).all():
+            return None
+        return read_lesson(self._priors(flight.from_hit), self._rules, flight, landing, camera)
+
+    def _priors(self, from_hit: bool) -> list[Mixture]:
+        if from_hit not in self._families:
+            prior = self._habits.mixture()
+            self._families[from_hit] = families(prior if from_hit else started_late(prior))
+        return self._families[from_hit]
+
+    def _fault(self, flight: Flight) -> str | None:
+        if len(flight) < FEWEST_POINTS:
+            return "too_short"
+        if not (np.abs(flight.uv).max() < 1e6 and np.diff(flight.t).min() > 1e-7):
+            return "bad_points"
+        return None if flight.t[-1] - flight.t[0] < self._rules.longest else "too_long"
+
+
+def _attempts(flight: Flight) -> Iterator[Flight]:
+    """The flight, then ever less of its end: it may start before the hit, or have clipped the net."""
+    yield flight
+    for start in sorted({min(int(share * len(flight)), len(flight) - FEWEST_POINTS) for share in (0.25, 0.6)} - {0}):
+        yield replace(flight, t=flight.t[start:], uv=flight.uv[start:], from_hit=False, recorded_t=None)
+
+
+def summarise(posterior: Mixture, sport: Sport) -> tuple[np.ndarray, np.ndarray]:
+    """One shape (12,), and the covariance (2, 2) of the landing about it.
+
+    The shape is near the one with the least expected miss. Unlike the mean, it is not drawn to an unlikely rival.
+    """
+    xy, spreads = posterior.means[:, LANDING], posterior.covariances[:, LANDING, LANDING]
+    weights, sizes = posterior.weights, (spreads[:, 0, 0] + spreads[:, 1, 1]) / 2
+    for _ in range(4):
+        off = xy - weights @ xy
+        weights = posterior.weights / np.sqrt(off[:, 0] ** 2 + off[:, 1] ** 2 + sizes)
+        weights /= weights.sum()
+    shape = weights @ posterior.means
+    off = xy - shape[LANDING]
+    covariance = (posterior.weights * off.T) @ off + spreads.T @ posterior.weights
+    slack = float(posterior.weights @ posterior.slack)
+    return shape, covariance * (1 + slack) + (slack * _SLACK_RADII * sport.ball.radius) ** 2 * np.eye(2)

@@ -11,6 +11,7 @@ from ballmark.compiled import compiled
 from ballmark.predict.shape import SIZE
 
 STROKES = ("serve", "rally", "feed")
+SERVE, ANY_STROKE = 0, -1
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,13 +22,23 @@ class Mixture:
     """(k, 12)"""
     covariances: np.ndarray
     strokes: np.ndarray
-    """(k,) index into STROKES, or -1 for a part that stands for any stroke."""
+    """(k,) index into STROKES, or ANY_STROKE."""
+    slack: np.ndarray
+    """(k,) how much real landings of this kind stray beyond what the physics allows. See `default.summarise`."""
 
     def __len__(self) -> int:
         return len(self.weights)
 
     def __getitem__(self, parts: np.ndarray | slice) -> "Mixture":
-        return Mixture(self.weights[parts], self.means[parts], self.covariances[parts], self.strokes[parts])
+        return Mixture(*(array[parts] for array in self.arrays))
+
+    @property
+    def arrays(self) -> tuple[np.ndarray, ...]:
+        return self.weights, self.means, self.covariances, self.strokes, self.slack
+
+    @cached_property
+    def centre(self) -> np.ndarray:
+        return self.weights @ self.means / self.weights.sum()
 
     @cached_property
     def precisions(self) -> np.ndarray:
@@ -41,14 +52,14 @@ class Mixture:
     def weighing(self, total: float) -> "Mixture":
         return replace(self, weights=self.weights * (total / self.weights.sum()))
 
-    def with_image(self, signs: np.ndarray) -> "Mixture":
-        """Half of this and half of its image under `shape.TURNED` or `shape.MIRRORED`."""
+    def with_image(self, signs: np.ndarray, share: float = 0.5) -> "Mixture":
+        """With `share` of the weight moved to its image under `shape.TURNED` or `shape.MIRRORED`."""
         image = replace(self, means=self.means * signs, covariances=self.covariances * np.outer(signs, signs))
-        return join([self, image]).weighing(self.weights.sum())
+        return join([self.weighing((1 - share) * self.weights.sum()), image.weighing(share * self.weights.sum())])
 
 
 def join(mixtures: Sequence[Mixture]) -> Mixture:
-    fields = zip(*((each.weights, each.means, each.covariances, each.strokes) for each in mixtures), strict=True)
+    fields = zip(*(each.arrays for each in mixtures), strict=True)
     return Mixture(*map(np.concatenate, fields))
 
 

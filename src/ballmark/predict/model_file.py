@@ -9,31 +9,36 @@ from ballmark.errors import InputError
 from ballmark.predict.mixture import STROKES, Mixture
 from ballmark.predict.shape import SIZE
 from ballmark.sports import Sport
-from ballmark.weights import SHIPPED, Weights
+from ballmark.weights import SHIPPED, Weights, read_weights
 
 KIND = "default"
 MOST_PARTS = 1000
+_SHAPES = {"weights": (), "means": (SIZE,), "covariances": (SIZE, SIZE), "strokes": (), "slack": ()}
 
 
 def shipped_path(sport: Sport) -> Path:
     return SHIPPED / f"{sport.name}.prior.npz"
 
 
+def shipped_prior(sport: Sport) -> Mixture:
+    return from_weights(read_weights(shipped_path(sport)), str(shipped_path(sport)))
+
+
 def to_weights(prior: Mixture, sport: Sport, **notes: Any) -> Weights:
     """`notes` say what the model was made from."""
-    arrays = {"weights": prior.weights, "means": prior.means, "covariances": prior.covariances}
-    return Weights(KIND, {"sport": sport.name, **notes}, {**arrays, "strokes": prior.strokes})
+    return Weights(KIND, {"sport": sport.name, **notes}, dict(zip(_SHAPES, prior.arrays, strict=True)))
 
 
 def from_weights(weights: Weights, name: str) -> Mixture:
     """`name` is for the error message."""
     try:
         count = len(weights.arrays["weights"])
-        shapes = {"weights": (count,), "means": (count, SIZE), "covariances": (count, SIZE, SIZE), "strokes": (count,)}
-        shares, means, covariances, strokes = (weights.arrays[key].astype(float).reshape(shapes[key]) for key in shapes)
+        arrays = [np.array(weights.arrays[key], float, order="C").reshape(count, *_SHAPES[key]) for key in _SHAPES]
+        shares, means, covariances, strokes, slack = arrays
         sound = (
             0 < count <= MOST_PARTS
-            and all((np.abs(array) < 1e6).all() for array in (shares, means, covariances))
+            and all((np.abs(array) < 1e6).all() for array in arrays)
+            and slack.min() >= 0
             and shares.min() > 0
             and np.isin(strokes, np.arange(-1, len(STROKES))).all()
             and np.allclose(covariances, covariances.transpose(0, 2, 1))
@@ -43,4 +48,4 @@ def from_weights(weights: Weights, name: str) -> Mixture:
         sound = False
     if not sound:
         raise InputError(f"{name} does not hold a valid prior. Train or copy it again.")
-    return Mixture(shares, means, covariances, strokes.astype(np.int64)).weighing(1.0)
+    return Mixture(shares, means, covariances, strokes.astype(np.int64), slack).weighing(1.0)

@@ -5,124 +5,175 @@ updated exactly, the guess moves to their mean, and so on until it rests. Hopele
 """
 
 import math
-from dataclasses import dataclass, field
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from ballmark.predict.likelihood import linearise
-from ballmark.predict.mixture import STROKES, Mixture, condition
-from ballmark.predict.shape import HIT_Y, LAND_Y, LOG_DRAG, LOG_TIME, SIDESPIN, SIZE, TOPSPIN, UNSEEN
+from ballmark.predict.mixture import SERVE, Mixture, condition, join
+from ballmark.predict.shape import LOG_DRAG, LOG_TIME, SIDESPIN, SIZE, TOPSPIN, UNSEEN, heads_away, sport_constants
 from ballmark.predict.sighting import Sighting
+from ballmark.sports import Sport
 
-BLURS = (8, 2.5, 0.7, 0, 0, 0, 0, 0)
-MOVE = 2.0
-HOPE = (25, 14, 12)
-# In log-weight behind the best.
-_HOPELESS_GUESS, _HOPELESS_PART = 14.0, 12.0
-_LOWEST, _HIGHEST = np.full(SIZE, -np.inf), np.full(SIZE, np.inf)
+# Sharp pixels make a narrow, curved valley along the line of sight, and long steps fall out of it. So the first
+# rounds see the path blurred by this many ball radii. With each goes the log-weight behind the best that is hopeless.
+_ROUNDS = ((8.0, 30.0), (2.5, 16.0), (0.7, 12.0), *[(0.0, 10.0)] * 6)
+_AT_REST = 4.0
+_LOWEST, _HIGHEST = np.full(SIZE, -100.0), np.full(SIZE, 100.0)
 _LOWEST[[TOPSPIN, SIDESPIN, LOG_DRAG, UNSEEN]] = -0.7, -0.7, -1.0, -0.1
 _HIGHEST[[TOPSPIN, SIDESPIN, LOG_DRAG, UNSEEN]] = 0.7, 0.7, 0.7, 0.9
+# When the hit was not seen, the share of the flight that went by first: probability, mean, standard deviation.
+_LATE_STARTS = ((0.7, 0.06, 0.05), (0.3, 0.3, 0.17))
+_INTO_NET = 0.04
+# Errors that neighbouring points share show as misfit. It is believed past the first level, and refused past the second.
+_MISFIT, _FIT_WORTH = (1.3, 25.0), 8.0
+# No real shot is this unlikely under the prior, in squared standard deviations.
+_ABSURD = 120.0
+
+Cue = Callable[[np.ndarray], np.ndarray]
+"""Other measurements, given a shape: rows (m, 13) of slopes, then the miss, all in standard deviations."""
+
+
+class Rules:
+    """What the fit needs to know of a sport."""
+
+    def __init__(self, sport: Sport) -> None:
+        self.constants = sport_constants(sport)
+        self.longest = 1.5 * sport.play.flight_time[1]
+        # For each of `likelihood`'s limits, its blur and the chance that it does not apply.
+        self.doubts = np.array([[0.004, 1e-9], [sport.ball.radius, _INTO_NET], [0.03, 1e-9]])
 
 
 @dataclass(frozen=True, eq=False)
-class Setting:
-    """What the fit needs to know of a sport."""
+class Evidence:
+    """All that one flight says about its shape, whatever the prior. See `likelihood.linearise`."""
 
-    constants: np.ndarray
-    """From `shape.sport_constants`."""
+    around: np.ndarray
+    quadratic: np.ndarray
+    limits: np.ndarray
     doubts: np.ndarray
-    """(3, 2) as for `mixture.condition`, in the order of `likelihood`'s limits."""
-    longest: float
-    """Seconds of flight."""
+
+    def weigh(self, prior: Mixture, log_weights: np.ndarray, means: np.ndarray, covariances: np.ndarray) -> None:
+        """Fill in each part's posterior, skipping those whose log-weight is -inf already."""
+        seen = self.around, self.quadratic, self.limits, self.doubts
+        condition(prior.log_heights, prior.means, prior.precisions, *seen, log_weights, means, covariances)
+
+    def under(self, signs: np.ndarray) -> "Evidence":
+        """For the shot's image under `shape.TURNED` or `shape.MIRRORED`."""
+        longer = np.append(signs, 1.0)
+        return Evidence(
+            self.around * signs, self.quadratic * np.outer(longer, longer), self.limits * longer, self.doubts
+        )
 
 
-@dataclass(eq=False)
 class Guess:
     """Some parts of a prior, the shape they share, and what the pixels make of each."""
 
-    prior: Mixture
-    shape: np.ndarray
-    log_weights: np.ndarray
-    means: np.ndarray
-    covariances: np.ndarray
-    quadratic: np.ndarray = field(init=False)
-    limits: np.ndarray = field(init=False)
-    misses: np.ndarray = field(init=False)
-    around: np.ndarray = field(init=False)
-    """The shape at which `quadratic` and `limits` were taken."""
-    scatter: float = 0.0
-    """The cost within bins."""
-    best: float = 0.0
-    move: float = math.inf
-    """The last step's squared length, in standard deviations of the pixels."""
+    evidence: Evidence
+    misses: np.ndarray
+    """(n, 3) as `likelihood.linearise` gives them."""
 
-    @classmethod
-    def of(cls, prior: Mixture, shape: np.ndarray) -> "Guess":
-        return cls(prior, shape, np.zeros(len(prior)), np.zeros_like(prior.means), np.zeros_like(prior.covariances))
+    def __init__(self, prior: Mixture, sighting: Sighting) -> None:
+        self.prior, self.shape = prior, prior.centre.copy()
+        self.shape[LOG_TIME] = max(self.shape[LOG_TIME], math.log(sighting.duration / (1 - self.shape[UNSEEN])))
+        self.log_weights = np.zeros(len(prior))
+        self.means, self.covariances = np.zeros_like(prior.means), np.zeros_like(prior.covariances)
+        self.best, self.scatter, self.resting = 0.0, 0.0, False
 
-    def look(self, sighting: Sighting, setting: Setting, blur: float, cues: np.ndarray | None) -> None:
-        """Take the quadratic at `shape`. `cues` (13, 13) is one more, around the zero shape."""
-        shape = np.minimum(np.maximum(self.shape, _LOWEST), _HIGHEST)
-        shortest = sighting.duration / (1 - shape[UNSEEN]) * (1.0 if self.move == math.inf else 0.7)
-        shape[LOG_TIME] = max(min(shape[LOG_TIME], math.log(setting.longest)), math.log(shortest))
-        self.around, self.quadratic = shape, np.zeros((SIZE + 1, SIZE + 1))
-        self.limits, self.misses = np.zeros((3, SIZE + 1)), np.empty((len(sighting.points), 3))
+    def improve(self, sighting: Sighting, rules: Rules, blur: float, cue: Cue | None) -> None:
+        around = np.minimum(np.maximum(self.shape, _LOWEST), _HIGHEST)
+        around[LOG_TIME] = min(max(around[LOG_TIME], math.log(0.7 * sighting.duration)), math.log(rules.longest))
+        quadratic, limits = np.zeros((SIZE + 1, SIZE + 1)), np.zeros((3, SIZE + 1))
+        self.misses = np.empty((len(sighting.points), 3))
+        angle = blur * rules.constants[0] / sighting.range
         seen = sighting.view, sighting.points, sighting.bins, sighting.bin_times
-        self.scatter = linearise(setting.constants, *seen, blur, shape, self.quadratic, self.limits, self.misses)
-        if cues is not None:
-            shift = np.eye(SIZE + 1)
-            shift[:SIZE, SIZE] = shape
-            self.quadratic += shift.T @ cues @ shift
+        self.scatter = linearise(rules.constants, *seen, angle, around, quadratic, limits, self.misses)
+        if cue is not None:
+            rows = cue(around)
+            quadratic += rows.T @ rows / (1 + blur * blur)
+        self._weigh(Evidence(around, quadratic, limits, rules.doubts))
+        if not blur:
+            step = self.shape - around
+            self.resting = bool(step @ quadratic[:SIZE, :SIZE] @ step < _AT_REST)
 
-    def update(self, setting: Setting) -> None:
-        prior, results = self.prior, (self.log_weights, self.means, self.covariances)
-        seen = self.around, self.quadratic, self.limits, setting.doubts
-        condition(prior.log_heights, prior.means, prior.precisions, *seen, *results)
+    def cost(self) -> float:
+        return self.scatter - self.best if self.best > -math.inf else math.inf
+
+    def is_sound(self, misfit: float) -> bool:
+        """Whether this is a shot that could be played, along the points that were seen."""
+        part = self.log_weights.argmax()
+        offset = self.means[part] - self.prior.means[part]
+        off_path = np.partition(self.misses[:, 2], len(self.misses) // 2)[len(self.misses) // 2]
+        return max(misfit, off_path) < _MISFIT[1] and offset @ self.prior.precisions[part] @ offset < _ABSURD
+
+    def misfit(self, sighting: Sighting) -> float:
+        """The bins' mean squared miss, over what the noise accounts for."""
+        step = np.append(self.shape - self.evidence.around, 1.0)
+        return float(step @ self.evidence.quadratic @ step + _FIT_WORTH) / (
+            2 * len(sighting.bin_times) - 7 + _FIT_WORTH
+        )
+
+    def soften(self, factor: float) -> None:
+        """Trust the pixels less: their variance is `factor` times what was thought."""
+        self.scatter /= factor
+        self._weigh(replace(self.evidence, quadratic=self.evidence.quadratic / factor))
+
+    def _weigh(self, evidence: Evidence) -> None:
+        self.evidence = evidence
+        self.evidence.weigh(self.prior, self.log_weights, self.means, self.covariances)
         self.best = float(self.log_weights.max())
         if not math.isfinite(self.best + self.scatter):
-            self.best, self.move = -math.inf, 0.0
+            self.best = -math.inf
             return
         weights = np.exp(self.log_weights - self.best)
         self.shape = weights @ self.means / weights.sum()
-        step = self.shape - self.around
-        self.move = float(step @ self.quadratic[:SIZE, :SIZE] @ step)
+
+
+def started_late(prior: Mixture) -> Mixture:
+    """The prior for flights whose hit was not seen."""
+    versions = []
+    for share, mean, deviation in _LATE_STARTS:
+        means, covariances = prior.means.copy(), prior.covariances.copy()
+        means[:, UNSEEN] += mean
+        covariances[:, UNSEEN, UNSEEN] += deviation**2
+        versions.append(replace(prior, weights=prior.weights * share, means=means, covariances=covariances))
+    return join(versions)
 
 
 def families(prior: Mixture) -> list[Mixture]:
     """The parts that can share a guess: by the end they are played from, and serves apart from the rest."""
-    towards = prior.means[:, LAND_Y] > prior.means[:, HIT_Y]
-    labels = 2 * towards + (prior.strokes == STROKES.index("serve"))
+    labels = 2 * heads_away(prior.means) + (prior.strokes == SERVE)
     return [prior[labels == label] for label in np.unique(labels)]
 
 
-def fit(priors: list[Mixture], sighting: Sighting, setting: Setting, cues: np.ndarray | None = None) -> list[Guess]:
-    """The guesses that survive, best first; none if nothing could be computed."""
-    guesses = [Guess.of(prior, prior.weights @ prior.means / prior.weights.sum()) for prior in priors]
-    reach = math.sqrt(sighting.view[9:12] @ sighting.view[9:12])
-    for turn, blur in enumerate(BLURS):
-        moving = [guess for guess in guesses if blur or guess.move > MOVE]
+def fit(priors: list[Mixture], sighting: Sighting, rules: Rules, cue: Cue | None = None) -> list[Guess]:
+    """The guesses that survive, best first; none if no flight of a ball explains the points."""
+    guesses = [Guess(prior, sighting) for prior in priors]
+    for blur, hopeless in _ROUNDS:
+        moving = [guess for guess in guesses if not guess.resting]
         if not moving:
             break
         for guess in moving:
-            guess.look(sighting, setting, math.hypot(blur * setting.constants[0] / reach, sighting.drift), cues)
-            guess.update(setting)
-            if blur:
-                guess.move = 1e9
-            if turn:
-                guess.log_weights[guess.log_weights < guess.best - _HOPELESS_PART] = -np.inf
+            guess.improve(sighting, rules, blur, cue)
+            guess.log_weights[guess.log_weights < guess.best - hopeless] = -np.inf
         leader = max(guess.best for guess in guesses)
-        guesses = [guess for guess in guesses if guess.best > leader - HOPE[min(turn, len(HOPE) - 1)]]
-        if not guesses:
-            break
-    return sorted(guesses, key=lambda guess: guess.scatter - guess.best)
+        guesses = [guess for guess in guesses if guess.best > leader - hopeless]
+    if not guesses:
+        return []
+    misfit = min(guesses, key=Guess.cost).misfit(sighting)
+    if misfit > _MISFIT[0]:
+        for guess in guesses:
+            guess.soften(misfit)
+    guesses.sort(key=Guess.cost)
+    return [guess for guess in guesses if guess.best > -math.inf] if guesses[0].is_sound(misfit) else []
 
 
 def pool(guesses: list[Guess]) -> Mixture:
     """The posterior: every part that still matters, with weights that sum to one."""
-    top = max(guess.best - guess.scatter for guess in guesses)
-    weights = np.exp(np.concatenate([guess.log_weights - (guess.scatter + top) for guess in guesses]))
-    kept = weights > 1e-5
-    means = np.concatenate([guess.means for guess in guesses])[kept]
-    covariances = np.concatenate([guess.covariances for guess in guesses])[kept]
-    strokes = np.concatenate([guess.prior.strokes for guess in guesses])[kept]
-    return Mixture(weights[kept] / weights.sum(), means, covariances, strokes)
+    top = guesses[0].best - guesses[0].scatter
+    parts = []
+    for guess in guesses:
+        weights, prior = np.exp(guess.log_weights - (guess.scatter + top)), guess.prior
+        parts.append(Mixture(weights, guess.means, guess.covariances, prior.strokes, prior.slack)[weights > 1e-5])
+    return join(parts).weighing(1.0)

@@ -26,6 +26,11 @@ _STRONGEST_LIFT = 0.33
 _TYPICAL_SPEED, _NET_HEIGHT, _NET_SLOPE = 6, 7, 8
 
 
+def heads_away(shapes: np.ndarray) -> np.ndarray:
+    """Whether each of `shapes` (..., 12) is played away from the camera."""
+    return shapes[..., LAND_Y] > shapes[..., HIT_Y]
+
+
 def sport_constants(sport: Sport) -> np.ndarray:
     """`Ball.constants`, then a typical speed, the net's height at its centre, and its rise per metre across."""
     court = sport.court

@@ -1,4 +1,4 @@
-"""A flight's points made ready for fitting: lens removed, noise estimated, neighbours grouped."""
+"""A flight's points made ready for fitting: lens removed, noise estimated, strays marked, neighbours grouped."""
 
 from dataclasses import dataclass
 
@@ -8,9 +8,12 @@ from ballmark.camera import Camera
 from ballmark.records import Flight
 
 _BINS = 20
-# What is assumed of the noise before any point is seen: pixels in a picture 1920 wide, and how many points that is worth.
+# The noise expected before any point is seen, in pixels of a picture 1920 wide, and how many points that counts for.
 _USUAL_NOISE, _USUAL_WORTH = 1.2, 3.0
 _LEAST_NOISE = 0.25
+# Next to the racket a tracker is at its worst. The first point's variance is raised by this factor, fading in seconds.
+_AT_RACKET, _RACKET_TIME = 10.0, 0.02
+_STRAY = 1e4
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,8 +25,8 @@ class Sighting:
     bin_times: np.ndarray
     view: np.ndarray
     """`Camera.packed`."""
-    from_hit: bool
-    drift: float = 0.0
+    range: float
+    """Metres from the camera to the court's centre."""
 
     @property
     def duration(self) -> float:
@@ -33,25 +36,34 @@ class Sighting:
 def sight(flight: Flight, camera: Camera) -> Sighting:
     t = flight.t - flight.t[0]
     rays = camera.ray(flight.uv) @ camera.rotation.T
+    noise, smooth = inspect_points(t, flight.uv, max(camera.image_size) / 1920)
+    variances = np.where(smooth, 1 + _AT_RACKET * np.exp(t / -_RACKET_TIME), _STRAY)
     points = np.empty((len(t), 4))
-    points[:, 0], points[:, 1:3] = t, rays[:, :2] / rays[:, 2:]
-    points[:, 3] = (camera.focal / pixel_noise(t, flight.uv, max(camera.image_size) / 1920)) ** 2
+    points[:, 0], points[:, 1:3], points[:, 3] = t, rays[:, :2] / rays[:, 2:], (camera.focal / noise) ** 2 / variances
     slots = (t * ((_BINS - 1e-6) / t[-1])).astype(np.int64)
     counts = np.bincount(slots)
     used = counts > 0
-    bin_times = np.bincount(slots, t)[used] / counts[used]
-    return Sighting(points, (np.cumsum(used) - 1)[slots], bin_times, camera.packed, flight.from_hit)
+    bin_times = np.bincount(slots, t * points[:, 3])[used] / np.bincount(slots, points[:, 3])[used]
+    return Sighting(points, (np.cumsum(used) - 1)[slots], bin_times, camera.packed, float(np.linalg.norm(camera.tvec)))
 
 
-def pixel_noise(t: np.ndarray, uv: np.ndarray, scale: float) -> float:
-    """The standard deviation on each axis, from third differences, which a smooth path hardly has."""
-    rough, gain = uv[:, 0] + 1j * uv[:, 1], 1.0 - 2.0 * (np.arange(len(t)) % 2)
+def inspect_points(t: np.ndarray, uv: np.ndarray, scale: float) -> tuple[float, np.ndarray]:
+    """The noise on each axis in pixels, and whether each point (n,) lies in some smooth run of four.
+
+    Both come from third differences, of which a real path has hardly any. `scale` is the picture's width over 1920.
+    """
+    pixels = uv[:, 0] + 1j * uv[:, 1]
+    rough, gain = pixels, 1.0 - 2.0 * (np.arange(len(t)) % 2)
     for order in (1, 2, 3):
         span = t[order:] - t[:-order]
         rough, gain = (rough[1:] - rough[:-1]) / span, (gain[1:] - gain[:-1]) / span
-    # Alternating signs add up the weights' sizes; for even steps their root sum of squares is sqrt(20) / 8 of that.
-    squares = np.sort(np.abs(rough / gain)) ** 2 * (64 / 20)
-    typical = squares[len(squares) // 2] / (2 * np.log(2))
-    kept = squares[squares <= 10 * typical]
-    variance = (kept.sum() / 2 / 0.966 + _USUAL_WORTH * (_USUAL_NOISE * scale) ** 2) / (len(kept) + _USUAL_WORTH)
-    return max(float(np.sqrt(variance)), _LEAST_NOISE)
+    # Alternating signs add up the weights' sizes. For even steps, their root sum of squares is sqrt(20) / 8 of that.
+    squares = np.abs(rough / gain) ** 2 * (64 / 20)
+    typical = np.partition(squares, len(squares) // 3)[len(squares) // 3] / 0.81  # a chi-square's lower tercile
+    usual = (_USUAL_NOISE * scale) ** 2
+    kept = squares[squares <= 12 * max(typical, usual)]
+    variance = max((kept.sum() / 2 + _USUAL_WORTH * usual) / (len(kept) + _USUAL_WORTH), _LEAST_NOISE**2)
+    # A ball that races through the picture close to the camera does have third differences.
+    steps = np.abs(pixels[1:] - pixels[:-1])
+    slowest = np.minimum(np.minimum(steps[2:], steps[:-2]), steps[1:-1])
+    return float(np.sqrt(variance)), np.convolve(squares < 14 * variance + (0.04 * slowest) ** 2, np.ones(4)) > 0

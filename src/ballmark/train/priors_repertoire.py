@@ -76,7 +76,13 @@ def draw_shapes(kind: Kind, sport: Sport, count: int, random: np.random.Generato
         shape = np.empty(at.SIZE)
         shape[:5] = [within(bounds) for bounds in (kind.hit_x, kind.hit_y, kind.hit_z, kind.land_x, kind.land_y)]
         shape[at.TOPSPIN] = within(kind.topspin)
-        shape[at.SIDESPIN :] = random.normal(0, [kind.sidespin, *[0.7 * sport.play.wind] * 2, 0.07, 0.01])
+        shape[at.SIDESPIN :] = random.normal(0, [kind.sidespin, *[0.7 * sport.play.wind] * 2, 0.12, 0.01]) + [
+            0,
+            0,
+            0,
+            0.05,
+            0,
+        ]
         speed = math.exp(within((math.log(kind.speed[0]), math.log(kind.speed[1]))))
         if _time_for_speed(shape, speed, kind.lofted, sport, constants, state) and (
             net_clearance(sport, state) > 0 or random.random() < _INTO_NET
@@ -96,7 +102,9 @@ def _time_for_speed(
         return math.log(math.hypot(*state[3:6]) / speed)
 
     # Speed is convex in the time, so the secant method closes in from outside on the nearer arc.
-    here, inwards = (math.log(sport.play.flight_time[1]), -1) if lofted else (math.log(sport.play.flight_time[0] / 2), 1)
+    here, inwards = (
+        (math.log(sport.play.flight_time[1]), -1) if lofted else (math.log(sport.play.flight_time[0] / 2), 1)
+    )
     miss, step = excess(here), 0.05 * inwards
     for _ in range(12):
         here += step

@@ -1,0 +1,101 @@
+"""`ballmark evaluate`"""
+
+import json
+import math
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from ballmark.cli.options import Doubles, SportName
+from ballmark.errors import InputError
+
+if TYPE_CHECKING:
+    from ballmark.evaluate import Scores
+
+_HEADINGS = ("answered", "mean", "median", "90%", "ellipse", "right", "called", "of those", "Brier")
+_KEY = """
+Errors are in cm, over the flights answered. ellipse: landings inside their 95% ellipse.
+right: in or out, going by p_in. called: not too close to call; of those: how many were right."""
+
+
+def register(app: typer.Typer) -> None:
+    @app.command()
+    def evaluate(
+        predictions: Annotated[Path, typer.Argument(help="From `ballmark predict`, or any table with flight,x,y.")],
+        landings: Annotated[Path, typer.Option(help="The truth: flight,x,y, and lead for scores by lead.")],
+        flights: Annotated[Path | None, typer.Option(help="The flights predicted: gives leads and a baseline.")] = None,
+        camera: Annotated[Path | None, typer.Option(help="With --flights, adds the last-pixel baseline.")] = None,
+        plot: Annotated[Path | None, typer.Option(help="Draw error against lead, as .png, .svg or .pdf.")] = None,
+        as_json: Annotated[bool, typer.Option("--json", help="Print JSON, in metres.")] = False,
+        sport: SportName = "tennis",
+        doubles: Doubles = False,
+    ) -> None:
+        """Score predictions against the true landings, beside trivial baselines."""
+        import numpy as np
+
+        from ballmark.evaluate import last_pixel, mean_landing, plot_by_lead, score, score_by_lead
+        from ballmark.formats.atomic import protect_inputs, write_bytes
+        from ballmark.formats.camera_file import read_camera
+        from ballmark.formats.flights import read_flights, read_landings, read_predictions
+        from ballmark.formats.tables import read_table
+        from ballmark.records import Flight, Landing
+        from ballmark.sports import get_sport
+
+        if camera and not flights:
+            raise InputError("--camera is for the last-pixel baseline. Give --flights too.")
+        if plot and plot.suffix.lower() not in (".png", ".svg", ".pdf"):
+            raise InputError(f"Cannot draw {plot}. Give a name that ends in .png, .svg or .pdf.")
+        game, answers, labels = get_sport(sport, doubles), read_predictions(predictions), read_landings(landings)
+        if not answers.keys() & labels.keys():
+            raise InputError(f"{predictions} and {landings} have no flight in common. Their flight columns must match.")
+        truths, table = list(labels.values()), read_table(landings, ("flight",), optional=("lead",))
+        stated = dict(zip(table.text("flight"), table.numbers("lead").tolist(), strict=True))
+        leads = np.array([stated[name] for name in labels])
+        methods = {"predictions": [answers.get(name, Landing(status="missing")) for name in labels]}
+        methods["mean landing"] = [mean_landing(truths)] * len(truths)
+        if flights:
+            by_name = {flight.name: flight for flight in read_flights(flights)}
+            seen = [by_name.get(name, Flight(np.empty(0), np.empty((0, 2)))) for name in labels]
+            left = [
+                truth.t - flight.t[-1] if len(flight) else np.nan for truth, flight in zip(truths, seen, strict=True)
+            ]
+            leads = np.where(np.isnan(leads), np.round(left, 3), leads)
+            if camera:
+                view = read_camera(camera)
+                methods["last pixel"] = [last_pixel(flight, view, game) for flight in seen]
+        overall = {name: score(guesses, truths, game.court) for name, guesses in methods.items()}
+        by_lead = {name: score_by_lead(guesses, truths, leads, game.court) for name, guesses in methods.items()}
+        if plot:
+            if not by_lead["predictions"]:
+                raise InputError(f"A plot needs leads. Add a lead column to {landings}, or a t column and --flights.")
+            protect_inputs(plot, predictions, landings, flights, camera)
+            write_bytes(plot, plot_by_lead(by_lead, plot.suffix[1:].lower()))
+        print((_as_json if as_json else _as_table)(overall, by_lead))
+
+
+def _as_json(overall: dict[str, "Scores"], by_lead: dict[str, dict[float, "Scores"]]) -> str:
+    def fields(scores: "Scores") -> dict[str, float | None]:
+        return {name: None if math.isnan(value) else value for name, value in asdict(scores).items()}
+
+    leads = {name: [{"lead": lead, **fields(each)} for lead, each in by_lead[name].items()] for name in overall}
+    return json.dumps({name: {**fields(scores), "by_lead": leads[name]} for name, scores in overall.items()}, indent=2)
+
+
+def _as_table(overall: dict[str, "Scores"], by_lead: dict[str, dict[float, "Scores"]]) -> str:
+    def row(label: str, scores: "Scores") -> str:
+        values = [(100 * error, ".1f") for error in (scores.mean, scores.median, scores.p90)]
+        values += [(share, ".1%") for share in (scores.coverage, scores.right, scores.called, scores.called_right)]
+        cells = [
+            "-" if math.isnan(value) else format(value, style) for value, style in [*values, (scores.brier, ".3f")]
+        ]
+        return line(label, f"{scores.answered}/{scores.flights}", *cells)
+
+    def line(label: str, *cells: str) -> str:
+        return f"{label:<14}" + "".join(f" {cell:>8}" for cell in cells)
+
+    lines = [line("", *_HEADINGS)]
+    for name, scores in overall.items():
+        lines += [row(name, scores), *(row(f"  lead {lead:.2f} s", each) for lead, each in by_lead[name].items())]
+    return "\n".join([*lines, _KEY])

@@ -1,0 +1,69 @@
+"""`ballmark train`"""
+
+import sys
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from ballmark.cli.options import CameraFile, OutputFile, Seed, SportName
+from ballmark.errors import InputError
+
+Method = StrEnum("Method", ["default", "pidtc", "transformer", "lstm", "gru", "rnn"])
+
+
+def register(app: typer.Typer) -> None:
+    @app.command()
+    def train(
+        flights: Annotated[Path, typer.Argument(help="A table with the columns flight,t,u,v; whole flights are best.")],
+        landings: Annotated[Path, typer.Option(help="A table with the columns flight,x,y and, if known, t.")],
+        camera: CameraFile,
+        output: OutputFile,
+        method: Annotated[Method, typer.Option(help="All but the default need the train extra.")] = Method.default,
+        epochs: Annotated[int | None, typer.Option(min=1, help="For a network. The default method has none.")] = None,
+        paper_protocol: Annotated[
+            bool, typer.Option("--paper-protocol", help="Train a network only on frames that end at the bounce.")
+        ] = False,
+        picture: Annotated[Path | None, typer.Option(help="For a network: a frame in which to find the lines.")] = None,
+        sport: SportName = "tennis",
+        seed: Seed = 0,
+    ) -> None:
+        """Fit a predictor to your own flights and their landings."""
+        from ballmark.formats.atomic import protect_inputs, write_bytes
+        from ballmark.formats.camera_file import read_camera
+        from ballmark.formats.flights import read_flights, read_landings
+        from ballmark.predict.load import check_in_picture
+        from ballmark.sports import get_sport
+
+        protect_inputs(output, flights, landings, camera, picture)
+        if method == Method.default and (paper_protocol or picture):
+            raise InputError("--paper-protocol and --picture are for the networks. Drop them, or add --method pidtc.")
+        game, view, labels, seen = get_sport(sport), read_camera(camera), read_landings(landings), read_flights(flights)
+        labelled = [flight for flight in seen if flight.name in labels]
+        if not labelled:
+            raise InputError(f"No flight in {flights} has a landing in {landings}. Their flight columns must match.")
+        if len(labelled) < len(seen):
+            print(f"Left out {len(seen) - len(labelled)} flights that have no landing.", file=sys.stderr)
+        check_in_picture(labelled, view)
+        examples = labelled, [labels[flight.name] for flight in labelled], view, game
+        if method == Method.default:
+            from ballmark.train.priors import train_prior
+
+            model = train_prior(*examples, seed)
+            write_bytes(output, model.to_bytes())
+            used, rejected = model.settings["used"], model.settings["rejected"]
+            print(f"Learned from {used} flights; {rejected} did not fit their landings.", file=sys.stderr)
+        else:
+            from ballmark.train.pidtc import train_model
+
+            train_model(
+                method.value,
+                *examples,
+                output,
+                epochs=epochs,
+                seed=seed,
+                paper_protocol=paper_protocol,
+                picture=picture,
+            )
+        print(f"Wrote {output}.", file=sys.stderr)

@@ -1,0 +1,130 @@
+"""Flights with known landings as evidence, and fitting a mixture to such evidence.
+
+Even with its landing known, one camera leaves much of a flight's shape unsure. So a lesson keeps the whole likelihood,
+and the mixture is fitted by expectation-maximisation through it. Fitting to best guesses would learn their errors.
+"""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ballmark.camera import Camera
+from ballmark.predict.mixture import Mixture
+from ballmark.predict.posterior import Evidence, Rules, fit, pool
+from ballmark.predict.shape import LANDING, LOG_TIME, SIZE, UNSEEN
+from ballmark.predict.sighting import sight
+from ballmark.records import Flight, Landing
+
+
+@dataclass(frozen=True, eq=False)
+class Lesson:
+    evidence: Evidence
+    shape: np.ndarray
+    """The posterior mean under the prior that it was read with."""
+    slack: float
+
+    def under(self, signs: np.ndarray) -> "Lesson":
+        return Lesson(self.evidence.under(signs), self.shape * signs, self.slack)
+
+
+def read_lesson(priors: list[Mixture], rules: Rules, flight: Flight, landing: Landing, camera: Camera) -> Lesson | None:
+    """None if no flight of a ball joins the points to the landing."""
+    covariance = landing.covariance if np.isfinite(landing.covariance).all() else np.zeros((2, 2))
+    whiten = np.linalg.inv(np.linalg.cholesky(covariance + rules.constants[0] ** 2 * np.eye(2)))
+    time_left, time_sd = landing.t - flight.t[0], 0.002 + float(np.median(np.diff(flight.t))) / 3
+
+    def cue(shape: np.ndarray) -> np.ndarray:
+        rows = np.zeros((3, SIZE + 1))
+        rows[:2, LANDING], rows[:2, SIZE] = whiten, whiten @ (shape[LANDING] - landing.xy)
+        if time_left > 0:
+            duration = math.exp(shape[LOG_TIME])
+            seen = duration * (1 - shape[UNSEEN])
+            rows[2, [LOG_TIME, UNSEEN, SIZE]] = seen / time_sd, -duration / time_sd, (seen - time_left) / time_sd
+        return rows
+
+    guesses = fit(priors, sight(flight, camera), rules, cue)
+    if not guesses:
+        return None
+    # The limits are left out: they would push a fitted part ever further from them.
+    posterior, evidence = pool(guesses), replace(guesses[0].evidence, limits=np.empty((0, SIZE + 1)))
+    if not flight.from_hit:
+        evidence = _as_if_from_hit(evidence)
+    return Lesson(evidence, posterior.centre, float(posterior.weights @ posterior.slack))
+
+
+def _as_if_from_hit(evidence: Evidence) -> Evidence:
+    """Integrate out the unseen share, so that the lesson says nothing about it."""
+    quadratic, around = evidence.quadratic.copy(), evidence.around
+    row = np.zeros(SIZE + 1)
+    mean, deviation = (0.06, 0.06) if around[UNSEEN] < 0.18 else (0.3, 0.17)
+    row[UNSEEN], row[SIZE] = 1 / deviation, (around[UNSEEN] - mean) / deviation
+    quadratic += np.outer(row, row)
+    quadratic -= np.outer(quadratic[UNSEEN], quadratic[UNSEEN]) / quadratic[UNSEEN, UNSEEN]
+    return replace(evidence, quadratic=quadratic)
+
+
+@dataclass(frozen=True, eq=False)
+class Belief:
+    """What is expected of a mixture's parts before any lesson."""
+
+    parts: Mixture
+    """The expected weights, means and covariances."""
+    mean_covariances: np.ndarray
+    """(k, 12, 12) how far each mean may be from the expected one."""
+    worth: float
+    """How many lessons the expected covariances count for, and the weights."""
+
+
+def weigh_all(prior: Mixture, lessons: Sequence[Lesson]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Each part's posterior given each lesson: log-weights (n, k), means (n, k, 12), covariances (n, k, 12, 12)."""
+    count = len(lessons), len(prior)
+    log_weights, means, covariances = np.zeros(count), np.empty((*count, SIZE)), np.empty((*count, SIZE, SIZE))
+    for lesson, *rows in zip(lessons, log_weights, means, covariances, strict=True):
+        lesson.evidence.weigh(prior, *rows)
+    return log_weights, means, covariances
+
+
+def log_evidence(prior: Mixture, lessons: Sequence[Lesson]) -> np.ndarray:
+    """(n,) comparable between priors, not between lessons."""
+    return np.logaddexp.reduce(weigh_all(prior, lessons)[0], axis=1)
+
+
+def refit(
+    parts: Mixture, belief: Belief, lessons: Sequence[Lesson], rounds: int, shared: np.ndarray | None = None
+) -> tuple[Mixture, Mixture]:
+    """Move `parts` towards the lessons. Returns them, and the same widened by their own uncertainty, to predict with.
+
+    `shared` (12, 12) is the covariance of a shift common to all the means, such as the day's wind.
+    """
+    mean_precisions = np.linalg.inv(belief.mean_covariances)
+    for _ in range(rounds):
+        log_weights, means, covariances = weigh_all(parts, lessons)
+        shares = np.exp(log_weights - np.logaddexp.reduce(log_weights, axis=1, keepdims=True))
+        counts, offsets = shares.sum(axis=0), (means - parts.means).transpose(1, 0, 2)
+        unsure = np.einsum("nk,nkij->kij", shares, covariances)
+        weighted = offsets * shares.T[:, :, None]
+        # The means take a Newton step: plain averaging would crawl along the directions that the camera cannot see.
+        precisions = parts.precisions
+        information = counts[:, None, None] * precisions - precisions @ unsure @ precisions
+        values, vectors = np.linalg.eigh(information)
+        information = (vectors * np.maximum(values, 0)[:, None]) @ vectors.mT
+        pull = (
+            precisions @ weighted.sum(axis=1)[..., None] + information @ (parts.means - belief.parts.means)[..., None]
+        )
+        doubt = np.linalg.inv(information + mean_precisions)
+        shift = np.zeros((SIZE, 1))
+        if shared is not None:
+            passed = mean_precisions @ doubt
+            shift = np.linalg.solve(
+                (passed @ information).sum(axis=0) + np.linalg.inv(shared), (passed @ pull).sum(axis=0)
+            )
+        centres = belief.parts.means + (shift + doubt @ (pull - information @ shift))[..., 0]
+        scatter = weighted.mT @ offsets + unsure + belief.worth * belief.parts.covariances
+        weights = counts + belief.worth * belief.parts.weights / belief.parts.weights.sum()
+        scatter /= (counts + belief.worth)[:, None, None]
+        parts = replace(parts, weights=weights / weights.sum(), means=centres, covariances=(scatter + scatter.mT) / 2)
+    widening = 1 + SIZE / 2 * counts / (counts + belief.worth) ** 2
+    wide = parts.covariances * widening[:, None, None] + (doubt + doubt.mT) / 2
+    return parts, replace(parts, covariances=wide)

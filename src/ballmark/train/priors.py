@@ -1,0 +1,158 @@
+"""Fitting the default predictor's prior to labelled flights. No torch is needed.
+
+For each end of the court several mixtures are fitted: the shipped one adapted to the flights, and one to eight tight
+grooves. They are blended by how well each explains flights that it was not fitted to.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from ballmark.camera import Camera
+from ballmark.errors import InputError
+from ballmark.evaluate import ELLIPSE_95
+from ballmark.predict.default import FEWEST_POINTS, DefaultPredictor, summarise
+from ballmark.predict.habits import adapting, grooved, session_shift
+from ballmark.predict.lessons import Lesson, log_evidence, refit
+from ballmark.predict.mixture import Mixture, join
+from ballmark.predict.model_file import shipped_prior, to_weights
+from ballmark.predict.shape import LANDING, TURNED, heads_away
+from ballmark.records import Flight, Landing
+from ballmark.sports import Sport
+from ballmark.weights import Weights
+
+FEWEST_FLIGHTS = 5
+# More add nothing that could be measured, so a sample of this size is used.
+ENOUGH_FLIGHTS = 1200
+_FOLDS = 4
+_GROOVE_COUNTS, _FLIGHTS_PER_GROOVE = (1, 2, 4, 8), 8
+# The shipped prior keeps this share, so that a shot unlike any in training is still predicted.
+_KEPT = 0.02
+
+Recipe = Callable[[list[Lesson]], Mixture]
+
+
+def train_prior(
+    flights: Sequence[Flight], landings: Sequence[Landing], camera: Camera, sport: Sport, seed: int = 0
+) -> Weights:
+    """A model for `load_predictor`. Its settings say how many flights were `used` and how many `rejected`."""
+    random, shipped = np.random.default_rng(seed), shipped_prior(sport)
+    examples = [(flights[index], landings[index]) for index in random.permutation(len(flights))[:ENOUGH_FLIGHTS]]
+    prior = shipped
+    # The second pass reads each flight around a better guess at its shape.
+    for _ in range(2):
+        reader = DefaultPredictor(prior, sport)
+        read = [(example, lesson) for example in examples if (lesson := reader.lesson(*example, camera))]
+        if len(read) < max(FEWEST_FLIGHTS, len(examples) / 2):
+            raise InputError(
+                f"Only {len(read)} of {len(examples)} flights can be flown to their landings; training needs half of "
+                f"them, and at least {FEWEST_FLIGHTS}. Each needs {FEWEST_POINTS} points. Check that the camera, "
+                "--sport and the landings (metres, court frame) belong to these flights."
+            )
+        prior, held_out = _blend(shipped, [lesson for _, lesson in read], sport)
+    trials = [
+        trial
+        for fold, model in enumerate(held_out)
+        for trial in try_cuts(model, [example for example, _ in read[fold::_FOLDS]], camera, sport)
+    ]
+    prior = replace(prior, slack=prior.slack * slack_needed(trials, sport))
+    return to_weights(prior, sport, used=len(read), rejected=len(examples) - len(read))
+
+
+def _blend(shipped: Mixture, lessons: list[Lesson], sport: Sport) -> tuple[Mixture, list[Mixture]]:
+    """The prior from all the lessons, and for each fold the prior from the other folds. Their slack is 1."""
+    splits = [[lesson for index, lesson in enumerate(lessons) if index % _FOLDS != fold] for fold in range(_FOLDS)]
+    pieces = [[shipped.weighing(_KEPT)] for _ in range(_FOLDS + 1)]
+    for away in (False, True):
+        own = _from_end(lessons, away)
+        if not own:
+            continue
+        recipes = list(_recipes(shipped[heads_away(shipped.means) == away], away, len(own), sport))
+        fitted = [[recipe(split) for recipe in recipes] for split in (*splits, lessons)]
+        scores = [
+            [log_evidence(model, _from_end(lessons[fold::_FOLDS], away)) for model in fitted[fold]]
+            for fold in range(_FOLDS)
+        ]
+        shares = _stack(np.concatenate(scores, axis=1)) * (1 - _KEPT) * len(own) / len(lessons)
+        for piece, models in zip(pieces, fitted, strict=True):
+            piece += [model.weighing(share) for model, share in zip(models, shares, strict=True) if share > 0]
+    *held_out, whole = (replace(prior, slack=np.ones(len(prior))) for prior in map(join, pieces))
+    return whole, held_out
+
+
+def _from_end(lessons: list[Lesson], away: bool) -> list[Lesson]:
+    return [lesson for lesson in lessons if heads_away(lesson.shape) == away]
+
+
+def _recipes(base: Mixture, away: bool, count: int, sport: Sport) -> Iterator[Recipe]:
+    """Ways to make one end's mixture from the lessons of both ends."""
+
+    def adapt(lessons: list[Lesson]) -> Mixture:
+        return refit(base, adapting(base), lessons, 6, session_shift(sport))[1]
+
+    def groove(lessons: list[Lesson], parts: int) -> Mixture:
+        if len(lessons) < parts:
+            return base.weighing(1.0)
+        belief = grooved(_cluster_centres(np.array([lesson.shape for lesson in lessons]), parts), sport, 0.0)
+        return refit(belief.parts, belief, lessons, 60 // parts + 10)[1]
+
+    yield lambda lessons: adapt(_from_end(lessons, away))
+    yield lambda lessons: adapt([each if heads_away(each.shape) == away else each.under(TURNED) for each in lessons])
+    for parts in _GROOVE_COUNTS:
+        if count > (parts - 1) * _FLIGHTS_PER_GROOVE:
+            yield lambda lessons, parts=parts: groove(_from_end(lessons, away), parts)  # type: ignore[misc]
+
+
+def _cluster_centres(shapes: np.ndarray, count: int) -> np.ndarray:
+    """(count, 12), by halving the widest cluster along its longest axis until there are enough."""
+    scaled = shapes[:, :8] / (shapes[:, :8].std(axis=0) + 0.05)
+    clusters = [np.arange(len(shapes))]
+    while len(clusters) < count:
+        clusters.sort(key=lambda members: (scaled[members].var(axis=0).sum() * len(members), len(members)))
+        members = clusters.pop()
+        centred = scaled[members] - scaled[members].mean(axis=0)
+        along = centred @ np.linalg.eigh(centred.T @ centred)[1][:, -1]
+        clusters += np.split(members[along.argsort()], [np.clip(np.sum(along < 0), 1, len(members) - 1)])
+    return np.array([shapes[members].mean(axis=0) for members in clusters])
+
+
+def _stack(scores: np.ndarray) -> np.ndarray:
+    """The models' shares (m,) that best explain held-out log-evidence (m, n). Negligible ones are 0."""
+    likelihoods, shares = np.exp(scores - scores.max(axis=0)), np.full(len(scores), 1 / len(scores))
+    for _ in range(50):
+        shares = shares * (likelihoods / (shares @ likelihoods)).mean(axis=1)
+    shares[shares < 0.02] = 0
+    return shares / shares.sum()
+
+
+def try_cuts(
+    prior: Mixture, examples: Sequence[tuple[Flight, Landing]], camera: Camera, sport: Sport
+) -> Iterator[tuple[Mixture, np.ndarray]]:
+    """The posterior and the true landing, for each flight cut short at three places."""
+    predictor = DefaultPredictor(prior, sport)
+    for flight, landing in examples:
+        for share in (0.5, 0.75, 0.95):
+            posterior = predictor.posterior(flight.first(round(share * len(flight))), camera)
+            if isinstance(posterior, Mixture):
+                yield posterior, landing.xy
+
+
+def slack_needed(trials: Sequence[tuple[Mixture, np.ndarray]], sport: Sport) -> float:
+    """The least factor on the parts' slack at which the 95% ellipses hold 95% of these landings."""
+
+    def held(factor: float) -> int:
+        count = 0
+        for posterior, xy in trials:
+            shape, covariance = summarise(replace(posterior, slack=posterior.slack * factor), sport)
+            miss = shape[LANDING] - xy
+            count += miss @ np.linalg.solve(covariance, miss) <= ELLIPSE_95
+        return count
+
+    # One more than are seen, as in conformal prediction: few flights must not promise too much.
+    wanted = min(0.95 * (len(trials) + 3), len(trials))
+    low, high = 0.0, 2.0
+    for _ in range(7):
+        middle = (low + high) / 2
+        low, high = (low, middle) if held(middle) >= wanted else (middle, high)
+    return high

@@ -1,0 +1,125 @@
+"""Rebuild the shipped priors: `python -m ballmark.train.priors_shipped POINTS`.
+
+POINTS is a folder of professional play: `camera.json`, a track table `point_NNN.csv` for each point, and `events.csv`
+with the columns `point,event,t,u,v`, whose events are `hit` and `bounce`.
+"""
+
+import argparse
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from ballmark.camera import Camera
+from ballmark.formats.atomic import write_bytes
+from ballmark.formats.camera_file import read_camera
+from ballmark.formats.tables import read_table
+from ballmark.formats.tracks import read_track
+from ballmark.predict.default import DefaultPredictor
+from ballmark.predict.lessons import Belief, refit
+from ballmark.predict.mixture import SERVE, STROKES, Mixture, join
+from ballmark.predict.model_file import shipped_path, to_weights
+from ballmark.predict.shape import LOG_DRAG, LOG_TIME, MIRRORED, SIZE, TURNED, UNSEEN, WIND_X, WIND_Y, heads_away
+from ballmark.records import Flight, Landing
+from ballmark.sports import TABLE_TENNIS, TENNIS, Sport
+from ballmark.train.priors import slack_needed, try_cuts
+from ballmark.train.priors_repertoire import REPERTOIRE, draw_shapes
+
+_DRAWS_PER_PART = 800
+_PROFESSIONAL_SHARE, _LEFT_HANDED = 0.4, 0.25
+# For the simulated parts. Table tennis has what `train` finds on real flights; its lift is the less well known.
+_SLACK = {TENNIS.name: 0.05, TABLE_TENNIS.name: 0.25}
+
+Example = tuple[Flight, Landing]
+
+
+def simulated_prior(sport: Sport) -> Mixture:
+    """Players of every level, and machines, from both ends."""
+    random, kinds = np.random.default_rng(0), []
+    for kind in REPERTOIRE[sport.name]:
+        shares, means, covariances = _fit_gaussians(
+            draw_shapes(kind, sport, _DRAWS_PER_PART * kind.parts, random), kind.parts
+        )
+        stroke, slack = STROKES.index(kind.stroke), _SLACK[sport.name]
+        parts = Mixture(
+            kind.share * shares, means, covariances, np.full(kind.parts, stroke), np.full(kind.parts, slack)
+        )
+        kinds.append(parts.with_image(MIRRORED) if stroke == SERVE else parts)
+    return join(kinds).with_image(TURNED).weighing(1.0)
+
+
+def _fit_gaussians(shapes: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Weights, means and covariances, by expectation-maximisation from equal slices of the flight time."""
+    shares = np.eye(count)[shapes[:, LOG_TIME].argsort().argsort() * count // len(shapes)].T
+    for _ in range(40):
+        totals = shares.sum(axis=1)
+        means = shares @ shapes / totals[:, None]
+        offsets = shapes - means[:, None]
+        covariances = (offsets.mT * shares[:, None]) @ offsets / totals[:, None, None]
+        distances = (offsets @ np.linalg.inv(covariances) * offsets).sum(axis=2)
+        scores = (np.log(totals) - np.linalg.slogdet(covariances)[1] / 2)[:, None] - distances / 2
+        shares = np.exp(scores - np.logaddexp.reduce(scores))
+    return totals / len(shapes), means, (covariances + covariances.mT) / 2
+
+
+def read_points(folder: Path) -> tuple[dict[int, list[Example]], Camera]:
+    """By point, each flight that runs from a labelled hit to a labelled bounce."""
+    camera, events = (
+        read_camera(folder / "camera.json"),
+        read_table(folder / "events.csv", ("point", "event", "t", "u", "v")),
+    )
+    numbers, kinds, times = events.filled("point").astype(int), events.text("event"), events.filled("t")
+    points: dict[int, list[Example]] = {}
+    for number in np.unique(numbers).tolist():
+        track, points[number] = read_track(folder / f"point_{number:03}.csv", camera.image_size), []
+        for row in np.flatnonzero((numbers[:-1] == number) & (numbers[1:] == number)):
+            if kinds[row : row + 2] == ["hit", "bounce"]:
+                part = track.between(times[row] - 1e-6, times[row + 1] - 1e-6)
+                flight = Flight(part.t[part.seen], part.uv[part.seen], bool(part.seen[:2].any()))
+                points[number].append((flight, _labelled(events.pairs("u", "v")[row + 1], times[row + 1], camera)))
+    return points, camera
+
+
+def _labelled(uv: np.ndarray, t: float, camera: Camera) -> Landing:
+    """A bounce's pixel put on the ground. It is good to about 2.5 pixels, and to the nearest frame."""
+    xy, *moved = camera.to_ground(uv + 2.5 * np.eye(3, 2, k=-1), TENNIS.ball.radius)
+    shifts = np.array(moved) - xy
+    return Landing.from_gaussian(xy, shifts.T @ shifts + np.diag([0.03, 0.1]) ** 2, t, TENNIS.court.zone(xy[1]))
+
+
+def tennis_prior(simulated: Mixture, examples: Sequence[Example], camera: Camera) -> Mixture:
+    """The simulated parts, and beside them the same parts refitted to professional flights."""
+    reader = DefaultPredictor(simulated, TENNIS)
+    lessons = [lesson for example in examples if (lesson := reader.lesson(*example, camera))]
+    lessons = [lesson if heads_away(lesson.shape) else lesson.under(TURNED) for lesson in lessons]
+    base = simulated[heads_away(simulated.means)]
+    # One match's wind, and its labels' timing, say nothing about the next match.
+    freedom = np.ones(SIZE)
+    freedom[[WIND_X, WIND_Y, UNSEEN]] = 0.05
+    belief = Belief(base, base.covariances * np.outer(freedom, freedom), worth=10.0)
+    shared = np.diag(np.where(np.arange(SIZE) == LOG_DRAG, 0.1, 1e-3) ** 2)
+    fitted = refit(base, belief, lessons, 15, shared)[1]
+    fitted = fitted[fitted.weights > 0.015].with_image(MIRRORED, _LEFT_HANDED).with_image(TURNED)
+
+    def blend(simulated_slack: np.ndarray, slack: float) -> Mixture:
+        professional = replace(fitted, slack=np.full(len(fitted), slack)).weighing(_PROFESSIONAL_SHARE)
+        return join([replace(simulated, slack=simulated_slack).weighing(1 - _PROFESSIONAL_SHARE), professional])
+
+    trials = list(try_cuts(blend(simulated.slack / _SLACK[TENNIS.name] / 10, 1.0), examples, camera, TENNIS))
+    return blend(simulated.slack, slack_needed(trials, TENNIS))
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("points", type=Path)
+    points, camera = read_points(parser.parse_args().points)
+    examples = [example for point in points.values() for example in point]
+    tennis = tennis_prior(simulated_prior(TENNIS), examples, camera)
+    for sport, prior, count in ((TENNIS, tennis, len(examples)), (TABLE_TENNIS, simulated_prior(TABLE_TENNIS), 0)):
+        write_bytes(shipped_path(sport), to_weights(prior, sport, real_flights=count).to_bytes())
+        print(f"{shipped_path(sport)}: {len(prior)} parts, {count} real flights")
+
+
+if __name__ == "__main__":
+    main()
