@@ -1,39 +1,74 @@
-"""The default ball detector."""
+"""The default ball detector: moving spots, judged by two small networks."""
+
+import math
 
 import numpy as np
 
 from ballmark.camera import Camera
-from ballmark.detect.foreground import SMOOTH, Foreground
+from ballmark.detect.foreground import Foreground
+from ballmark.detect.judge import Networks, read_detector
 from ballmark.detect.spots import find_spots
 from ballmark.records import Candidates, Frame
 from ballmark.sports import Sport
+from ballmark.weights import Weights
+
+_MOST_LOOKS = 6
+_WORTH_A_LOOK = -4.0
+_WORTH_KEEPING = -4.0
+_NEAR_BONUS = 3.0
+_NEAR_SPEED = 1.2
+"""Picture heights a second: spots this near to where the ball last was get the benefit of the doubt."""
+_NEAR_FOR = 0.15
 
 
 class MotionDetector:
-    def __init__(self, sport: Sport) -> None:
+    """A `BallDetector` that answers each frame at once, from that frame and the 0.4 s before it."""
+
+    def __init__(self, sport: Sport, weights: Weights | None = None) -> None:
+        self._networks = Networks(weights or read_detector())
         self._foreground: Foreground | None = None
+        self._last_seen = (-math.inf, 0.0, 0.0)
 
     def push(self, frame: Frame, camera: Camera | None = None) -> list[Candidates]:
         foreground = self._foreground = self._foreground or Foreground(frame)
-        if not foreground.advance(frame):
-            return [Candidates(frame.index, frame.t, np.empty((0, 2)), np.empty(0), np.empty(0), repeated=True)]
-        spots, salience = find_spots(foreground.planes)
-        kept: list[np.ndarray] = []
-        for index in np.argsort(-salience)[:10]:
-            x, y, stride = spots[index]
-            left, top = max(x - 5 * stride, 0), max(y - 5 * stride, 0)
-            window = foreground.planes[SMOOTH, top : y + 5 * stride + 1, left : x + 5 * stride + 1] - 128.0
-            weight = np.maximum(window / (window[y - top, x - left] or np.inf) - 0.4, 0)
-            if weight.sum() > 0:
-                rows, columns = np.indices(weight.shape)
-                centre = np.array([left + np.average(columns, weights=weight), top + np.average(rows, weights=weight)])
-                if all(np.hypot(*(centre - other[:2])) > 6 for other in kept):
-                    kept.append(np.array([*centre, salience[index]]))
-        found = np.array(kept).reshape(-1, 3)
-        uv = (found[:, :2] + 0.5) * foreground.cell - 0.5
-        score = 1 / (1 + (5 / found[:, 2]) ** 4)
-        return [Candidates(frame.index, frame.t, uv, score, np.full(len(uv), 3.0 * foreground.cell))]
+        fresh = foreground.advance(frame)
+        balls = np.array(self._find_balls(foreground.planes, frame.t) if fresh else []).reshape(-1, 5)
+        uv = (balls[:, :2] + 0.5) * foreground.cell - 0.5
+        return [Candidates(frame.index, frame.t, uv, balls[:, 4], balls[:, 2] * foreground.cell, repeated=not fresh)]
 
     def flush(self) -> list[Candidates]:
-        self._foreground = None
+        self._foreground, self._last_seen = None, (-math.inf, 0.0, 0.0)
         return []
+
+    def _find_balls(self, planes: np.ndarray, t: float) -> list[tuple[float, float, float, float, float]]:
+        """Column, row, diameter and extent in cells, and probability; the likeliest first."""
+        spots = self._shortlist(planes, t)
+        if not spots:
+            return []
+        verdicts = self._networks.look(planes, np.array(spots)).tolist()
+        balls: list[tuple[float, float, float, float, float]] = []
+        for verdict, (column, row, stride) in sorted(zip(verdicts, spots, strict=True), reverse=True):
+            logit, right, down, log_diameter, log_extent = verdict
+            x, y = column + stride * right, row + stride * down
+            if logit > _WORTH_KEEPING and all(math.hypot(x - b[0], y - b[1]) > 2 + b[3] / 2 for b in balls):
+                diameter, extent = stride * math.exp(log_diameter), stride * math.exp(log_extent)
+                balls.append((x, y, diameter, max(extent, diameter), 1 / (1 + math.exp(-logit))))
+        if balls and balls[0][4] > 0.5:
+            self._last_seen = (t, balls[0][0], balls[0][1])
+        return balls
+
+    def _shortlist(self, planes: np.ndarray, t: float) -> list[list[int]]:
+        spots = find_spots(planes)
+        if not len(spots):
+            return []
+        promise = self._networks.glance(planes, spots)
+        then, x, y = self._last_seen
+        if t - then < _NEAR_FOR:
+            reach = 8 + _NEAR_SPEED * planes.shape[1] * (t - then)
+            promise[np.hypot(spots[:, 0] - x, spots[:, 1] - y) < reach] += _NEAR_BONUS
+        order = np.argsort(-promise)[: 2 * _MOST_LOOKS]
+        chosen: list[list[int]] = []
+        for spot in spots[order[promise[order] > _WORTH_A_LOOK]].tolist():
+            if all(math.dist(spot[:2], other[:2]) > 2 * max(spot[2], other[2]) for other in chosen):
+                chosen.append(spot)
+        return chosen[:_MOST_LOOKS]

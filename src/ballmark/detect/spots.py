@@ -53,8 +53,8 @@ def _find_peaks(smooth: np.ndarray, peaks: np.ndarray) -> int:
     return count
 
 
-def find_spots(planes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """(n, 3) int64 column, row and stride in cells, and (n,) salience; the most salient first at each scale."""
+def find_spots(planes: np.ndarray) -> np.ndarray:
+    """(n, 3) int64 column, row and stride in cells; the most salient first at each scale."""
     peaks = np.empty((8192, 3))
     change, smooth = planes[CHANGE], planes[SMOOTH]
     found = [np.empty((0, 4))]
@@ -70,4 +70,4 @@ def find_spots(planes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         level[:, :2], level[:, 2], level[:, 3] = best[:, :2] * stride + stride // 2, stride, best[:, 2]
         found.append(level)
     spots = np.concatenate(found)
-    return spots[:, :3].astype(np.int64), spots[:, 3]
+    return spots[:, :3].astype(np.int64)

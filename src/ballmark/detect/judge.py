@@ -1,0 +1,36 @@
+"""The two learned stages: a gate that glances at every spot, and a judge that looks closely at the best few."""
+
+from pathlib import Path
+
+import numpy as np
+
+from ballmark.detect.patches import CLOSE_LOOK, GLANCE, cut_patches
+from ballmark.errors import InputError
+from ballmark.weights import SHIPPED, Weights, open_network, read_weights
+
+KIND = "motion-detector"
+SHIPPED_MODEL = SHIPPED / "ball_detector.npz"
+LOGIT, OFFSET_X, OFFSET_Y, LOG_DIAMETER, LOG_EXTENT = range(5)
+"""The judge's outputs. Lengths are in strides; the extent is the blur's length from tip to tip."""
+
+
+def read_detector(path: Path = SHIPPED_MODEL) -> Weights:
+    weights = read_weights(path)
+    if weights.kind != KIND or not {"gate", "judge"} <= weights.arrays.keys():
+        raise InputError(f"{path} is not a ball detector. Give a file made by `ballmark retrain-detector`.")
+    return weights
+
+
+class Networks:
+    def __init__(self, weights: Weights) -> None:
+        self._gate, self._judge = (
+            open_network(weights.arrays[name].tobytes(), f"The detector's {name}") for name in ("gate", "judge")
+        )
+
+    def glance(self, planes: np.ndarray, spots: np.ndarray) -> np.ndarray:
+        """(n,) log-odds that each of `spots` (n, 3) is a ball."""
+        return self._gate.run(["verdict"], {"patches": cut_patches(planes, spots, GLANCE)})[0][:, LOGIT]
+
+    def look(self, planes: np.ndarray, spots: np.ndarray) -> np.ndarray:
+        """(n, 5) verdicts."""
+        return self._judge.run(["verdict"], {"patches": cut_patches(planes, spots, CLOSE_LOOK)})[0]

@@ -1,0 +1,97 @@
+"""The detector's two networks, and how they are fitted."""
+
+import math
+
+import numpy as np
+import torch
+from torch import nn
+from torch.nn import functional
+
+from ballmark.detect.judge import LOGIT, OFFSET_X, OFFSET_Y
+from ballmark.detect.patches import CLOSE_LOOK, GLANCE
+from ballmark.train.ball_examples import Examples
+
+_BATCH = 256
+_REAL_BALL_REPEATS = 3
+
+
+class _Network(nn.Sequential):
+    def forward(self, patches: torch.Tensor) -> torch.Tensor:
+        return super().forward(patches.float())
+
+
+def _convolution(inputs: int, outputs: int, stride: int = 1, padding: int = 0) -> list[nn.Module]:
+    return [nn.Conv2d(inputs, outputs, 3, stride, padding, bias=False), nn.BatchNorm2d(outputs), nn.ReLU()]
+
+
+def _dense(inputs: int, outputs: int) -> list[nn.Module]:
+    return [nn.Linear(inputs, outputs, bias=False), nn.BatchNorm1d(outputs), nn.ReLU()]
+
+
+def new_gate() -> nn.Module:
+    return _Network(nn.Flatten(), *_dense(math.prod(GLANCE), 64), *_dense(64, 32), nn.Linear(32, 1))
+
+
+def new_judge() -> nn.Module:
+    return _Network(
+        *_convolution(CLOSE_LOOK[0], 32, stride=2),
+        *_convolution(32, 32, stride=2),
+        *_convolution(32, 32, padding=1),
+        *_convolution(32, 48),
+        nn.Flatten(),
+        *_dense(48 * 9, 64),
+        nn.Linear(64, 5),
+    )
+
+
+def fit(network: nn.Module, examples: Examples, steps: int, rng: np.random.Generator) -> None:
+    patches = [patch for batch in examples.patches for patch in batch]
+    targets = np.concatenate(examples.targets)
+    real_ball = (targets[:, LOGIT] == 1) & np.isnan(targets[:, -1])
+    pool = np.repeat(np.arange(len(targets)), np.where(real_ball, _REAL_BALL_REPEATS, 1))
+    order = np.concatenate([rng.permutation(pool) for _ in range(steps * _BATCH // len(pool) + 1)])
+    optimiser = torch.optim.AdamW(network.parameters(), weight_decay=0.05, fused=True)
+    schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, 6e-3, total_steps=steps, pct_start=0.15)
+    network.train().to(memory_format=torch.channels_last)
+    for chosen in order[: steps * _BATCH].reshape(steps, _BATCH):
+        batch, wanted = _mirrored(np.stack([patches[i] for i in chosen]), targets[chosen], rng)
+        optimiser.zero_grad()
+        _loss(network(batch), wanted).backward()
+        optimiser.step()
+        schedule.step()
+    network.eval()
+
+
+def _mirrored(patches: np.ndarray, targets: np.ndarray, rng: np.random.Generator) -> tuple[torch.Tensor, torch.Tensor]:
+    """Half the batch flipped left to right. Up stays up: shoes are below players and light comes from above."""
+    batch, half = torch.from_numpy(patches), len(patches) // 2
+    batch[:half] = batch[:half].flip(3)
+    targets[:half, OFFSET_X] *= -1
+    return batch.contiguous(memory_format=torch.channels_last), torch.from_numpy(targets)
+
+
+def _loss(verdicts: torch.Tensor, targets: torch.Tensor) -> torch.Tensor:
+    loss = functional.binary_cross_entropy_with_logits(verdicts[:, LOGIT], targets[:, LOGIT])
+    shape = targets[:, 1 : verdicts.shape[1]]
+    known = shape.isfinite()
+    return (
+        loss
+        + 0.25 * functional.smooth_l1_loss(verdicts[:, 1:][known], shape[known], beta=0.1, reduction="sum") / _BATCH
+    )
+
+
+def export(network: nn.Module, shape: tuple[int, int, int]) -> np.ndarray:
+    """The ONNX graph, as uint8."""
+    program = torch.onnx.export(
+        network.to(memory_format=torch.contiguous_format),
+        (torch.zeros(2, *shape, dtype=torch.int8),),
+        input_names=["patches"],
+        output_names=["verdict"],
+        dynamic_shapes=({0: "spots"},),
+        dynamo=True,
+        verbose=False,
+    )
+    model = program.model_proto
+    for node in model.graph.node:
+        del node.metadata_props[:]  # stack traces, with the paths of the machine that trained it
+    return np.frombuffer(model.SerializeToString(), np.uint8)
