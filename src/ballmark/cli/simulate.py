@@ -1,13 +1,16 @@
 """`ballmark simulate`."""
 
 import re
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, TypeVar
 
 import typer
 
 from ballmark.cli.options import Doubles, OutputFolder, Seed, SportName
 from ballmark.errors import InputError
+
+Item = TypeVar("Item")
 
 _LARGEST_SIDE = 4096
 _MOST_RENDERED_SHOTS = 1000
@@ -43,9 +46,10 @@ def simulate(
     from ballmark.synth.cameras import named_camera, random_camera
     from ballmark.synth.observe import Faults, observe_flights, observe_track
     from ballmark.synth.play import feeds, rallies
-    from ballmark.synth.render import Filming, render_frames, write_video
+    from ballmark.synth.render import Filming, render_frames
     from ballmark.synth.scenery import Venue
     from ballmark.synth.truth import write_truth
+    from ballmark.video.writer import encode_video
 
     if not (10 <= fps <= 1000 and 0 <= noise <= 100):
         raise InputError(f"--fps must be from 10 to 1000 and --noise from 0 to 100, not {fps:g} and {noise:g}.")
@@ -59,14 +63,14 @@ def simulate(
     if video:
         _check_renderable(camera.image_size, shots)
     names = ["camera.json", "truth.csv", "track.csv", "flights.csv", "landings.csv"] + ["video.mp4"] * video
-    check_free(output, names)
+    check_free(output, "simulate", names)
 
     truth = (feeds if machine else rallies)(sport, shots, seed)
     if truth.duration * fps >= MAX_ROWS:
         raise InputError(f"The track would pass the limit of {MAX_ROWS:,} rows. Lower --shots or --fps.")
     track = observe_track(truth, camera, fps, Faults(noise=noise), seed)
     flights, landings = observe_flights(truth, track)
-    with staged(output, [camera_file]) as folder:
+    with staged(output, "simulate", [camera_file]) as folder:
         write_camera(folder / "camera.json", camera)
         write_truth(folder / "truth.csv", truth)
         write_track(folder / "track.csv", track)
@@ -74,8 +78,14 @@ def simulate(
         write_landings(folder / "landings.csv", landings)
         if video:
             with progress_bar("Rendering", len(track)) as advance:
-                write_video(folder / "video.mp4", render_frames(truth, camera, filming), fps, advance)
+                encode_video(folder / "video.mp4", _counted(render_frames(truth, camera, filming), advance))
     print(f"Simulated {shots} shots in {truth.duration:.1f} s. Wrote {', '.join(names)} into {output}")
+
+
+def _counted(items: Iterable[Item], advance: Callable[[float], None]) -> Iterator[Item]:
+    for item in items:
+        yield item
+        advance(1)
 
 
 def _parse_size(size: str) -> tuple[int, int]:

@@ -14,7 +14,7 @@ from ballmark.formats.text import MEGABYTE, read_text
 
 VERSION = 1
 _LARGEST_SIDE = 32_768
-_MOST_NESTING = 200
+_MOST_NESTING = 1000
 
 
 def read_camera(path: Path) -> Camera:
@@ -81,7 +81,7 @@ def read_lens(path: Path) -> Lens:
 
 def _open_storage(text: str) -> cv2.FileStorage:
     # OpenCV's parser recurses without a bound.
-    if sum(map(text.count, ("[", "{", ":", "- "))) > _MOST_NESTING * 5:
+    if sum(map(text.count, ("[", "{", ":", "- ", "--", "<"))) > _MOST_NESTING:
         raise ValueError("it has far more fields than a calibration")
     return cv2.FileStorage(text, cv2.FILE_STORAGE_READ | cv2.FILE_STORAGE_MEMORY | cv2.FILE_STORAGE_FORMAT_YAML)
 

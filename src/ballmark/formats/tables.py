@@ -66,6 +66,12 @@ class Table:
         self.refuse(np.isnan(values), column, "needs a number. Fill it in, or remove the row")
         return values
 
+    def whole(self, column: str | int) -> np.ndarray:
+        """(n,) integers from 0 up, such as frame numbers."""
+        values = self.filled(column)
+        self.refuse((values < 0) | (values % 1 != 0), column, "is not a whole number from 0 up. Correct it")
+        return values.astype(np.int64)
+
     def pairs(self, first: str | int, second: str | int) -> np.ndarray:
         """(n, 2) coordinates, each pair whole or else all NaN."""
         values = np.column_stack([self.numbers(first), self.numbers(second)])
@@ -77,6 +83,11 @@ class Table:
         """Raise an InputError that names the first cell of `column` in the rows marked by `faulty` (n,), if any."""
         if faulty.any():
             raise InputError(f"{self.path}, {self._describe(int(faulty.argmax()), column)} {complaint}.")
+
+    def require_rising(self, values: np.ndarray, column: str | int) -> None:
+        """Refuse the frames or times (n,), read from `column`, unless each is later than the one before."""
+        complaint = "goes backwards or stands still. Sort the rows by time, and keep one recording to a file"
+        self.refuse(np.append(False, np.diff(values) <= 0), column, complaint)
 
     def without_first(self, count: int) -> "Table":
         return Table(self.path, self.header, self.rows[count:], self.lines[count:], self.delimiter)
@@ -137,10 +148,12 @@ def find_table(path: Path, is_header: Callable[[list[str]], bool], wanted: str) 
     for skipped, line in enumerate(head):
         for delimiter in _DELIMITERS:
             header = [_key(cell) for cell in next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))]
-            if is_header(header):
-                is_data = math.isfinite(_number(header[0]))
+            is_data = bool(header) and is_number(header[0])
+            # Numbers under a header that was not recognised are not a table without one.
+            if header and is_header(header) and not (is_data and sum(map(bool, widest)) >= 5):
                 return _read_rows(path, text, skipped + (not is_data), header, delimiter)
-            widest = max(widest, header, key=len)
+            if not is_data:
+                widest = max(widest, header, key=len)
     raise InputError(f"{path} needs {wanted}, but has {','.join(widest)[:120]!r}. See docs/formats.md.")
 
 
@@ -154,6 +167,10 @@ def write_table(path: Path, columns: Mapping[str, Iterable[object]], decimals: i
         writer = csv.writer(file, lineterminator="\n")
         writer.writerow(map(_guard, columns))
         writer.writerows(zip(*cells, strict=True))
+
+
+def is_number(cell: str) -> bool:
+    return abs(_number(cell.replace(",", "."))) <= _LARGEST
 
 
 def _read_rows(path: Path, text: str, skipped: int, header: list[str], delimiter: str) -> Table:

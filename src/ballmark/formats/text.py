@@ -7,7 +7,7 @@ from ballmark.errors import InputError
 MEGABYTE = 1_000_000
 
 
-def read_text(path: Path, limit: int) -> str:
+def read_text(path: Path, limit: int, may_be_empty: bool = False) -> str:
     """The content of a UTF-8 file of at most `limit` bytes, with every line ending as a line feed."""
     try:
         size = path.stat().st_size
@@ -24,6 +24,6 @@ def read_text(path: Path, limit: int) -> str:
         raise InputError(
             f"{path} is larger than the limit of {limit // MEGABYTE} MB. Check that it is the right file, or split it."
         )
-    if not text or text.isspace():
+    if not may_be_empty and (not text or text.isspace()):
         raise InputError(f"{path} is empty. Check that it is the right file, and was saved whole.")
     return text

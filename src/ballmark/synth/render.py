@@ -1,18 +1,14 @@
-"""Simulated play as video."""
+"""Simulated play as frames."""
 
 import math
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, field
-from fractions import Fraction
 from functools import partial
-from pathlib import Path
 
-import av
 import cv2
 import numpy as np
 
 from ballmark.camera import Camera
-from ballmark.formats.atomic import replacing
 from ballmark.records import Frame
 from ballmark.synth.cameras import turned
 from ballmark.synth.figures import Figure, players
@@ -26,7 +22,6 @@ _BLACK, _SHADE = (0, 0, 0), 0.3
 _SUN = np.array([0.45, 0.3])
 _SHUTTER_SAMPLES = np.linspace(-0.5, 0.5, 5)
 _SWAY_PERIOD = 9.0
-_BT601 = 6
 
 
 @dataclass(frozen=True)
@@ -74,24 +69,6 @@ def render_frames(truth: Truth, camera: Camera, filming: Filming) -> Iterator[Fr
         top, left = rng.integers(64, size=2)
         luma = cv2.add(frame.luma, noise[top : top + height, left : left + width], dtype=cv2.CV_8U)
         yield Frame(index, time, luma, frame.cb, frame.cr)
-
-
-def write_video(
-    path: Path, frames: Iterable[Frame], fps: float, advance: Callable[[int], object] | None = None
-) -> None:
-    """As H.264 that a browser plays. The pictures' sides must be even. `advance` is told of each frame."""
-    with replacing(path) as scratch, av.open(str(scratch), "w", options={"movflags": "faststart"}) as container:
-        options = {"preset": "superfast", "crf": "21"}
-        stream = container.add_stream("libx264", Fraction(fps).limit_denominator(1001), options)
-        stream.codec_context.colorspace = _BT601
-        for count, frame in enumerate(frames):
-            if count == 0:
-                stream.width, stream.height = frame.image_size
-            planes = np.concatenate([plane.ravel() for plane in (frame.luma, frame.cb, frame.cr)])
-            container.mux(stream.encode(av.VideoFrame.from_ndarray(planes.reshape(-1, stream.width), "yuv420p")))
-            if advance:
-                advance(1)
-        container.mux(stream.encode())
 
 
 def _stray_balls(truth: Truth, count: int, t: np.ndarray, rng: np.random.Generator) -> np.ndarray:
