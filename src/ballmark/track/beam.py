@@ -18,6 +18,8 @@ WORST = 32.0
 LOST_COSTS = (0.0, 1.0, 7.0, 3.0, 0.0)
 # For each second in which a ball in the picture is not seen.
 UNSEEN_COST = 6.0
+# For each point at which the tracker follows something else while the ball flies on.
+DISTRACTED_COST = 1.5
 
 
 @compiled
@@ -32,6 +34,7 @@ def grow(
 ) -> int:
     """Fill `pool` with every way in which the accounts in `beam` go on to `point`. Returns how many there are."""
     seen = not math.isnan(point.u)
+    ignored = min(point.wrong, point.idle + DISTRACTED_COST)
     count, idle_from, idle_cost = 1, 0, math.inf
     for row in range(len(beam)):
         parent = beam[row]
@@ -65,12 +68,12 @@ def grow(
             belief.cost = math.inf
         elif seen:
             pool[count] = pool[row]
-            pool[count].cost += point.wrong
+            pool[count].cost += ignored
             cost = sight(belief, packed, point, work) if depth > 0 else math.inf
             belief.cost += cost
             belief.used = 1
             belief.points += 1
-            count += cost > point.wrong - 4
+            count += cost > ignored - 2
         elif (depth > 0 and 0 < u < rules.width and 0 < v < rules.height) or belief.phase == DEAD:
             belief.cost += UNSEEN_COST * point.dt
     pool[0] = beam[idle_from]

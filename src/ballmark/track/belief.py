@@ -37,6 +37,7 @@ Record = Any
 
 # Sightings that miss by more than this many standard deviations are taken to be noisier than the rest.
 _WIDE_MISS = 2.0
+_LAG, _LAG_FADES = 0.005, 0.1
 
 
 @compiled
@@ -101,7 +102,7 @@ def observe(belief: Record, hx: float, hy: float, hz: float, miss: float, varian
     cost = 0.5 * math.log(2 * math.pi * spread) + _WIDE_MISS**2 * (
         surprise / 2 if surprise < 1 else 0.25 + 0.25 * math.sqrt(surprise) + 0.75 * math.log(surprise) / 2
     )
-    spread *= max(1.0, math.sqrt(surprise))
+    spread += variance * max(0.0, surprise - 1)
     for i in range(SIZE):
         gain = work[SIZE, i] / spread
         state[i] += gain * miss
@@ -126,6 +127,9 @@ def sight(belief: Record, packed: np.ndarray, point: Record, work: np.ndarray) -
     variance = point.noise**2 + (point.blur * packed[12] / depth) ** 2
     # Perspective multiplies an error in depth by the shift in the picture, which the linear model leaves out.
     variance += covariance[1, 1] / depth**2 * ((point.u - u) ** 2 + (point.v - v) ** 2) / 4
+    # Just after a contact the ball is a streak beside a racket or its shadow, and trackers lag.
+    unsettled = _LAG * math.exp((belief.event_t - point.t) / _LAG_FADES)
+    variance += (0.3 * unsettled * pace) ** 2
     cost, a, b = 0.0, -dv / pace, du / pace
     for _ in range(2):
         hx = (a * (ux - u) + b * (vx - v)) / nudge
@@ -134,5 +138,5 @@ def sight(belief: Record, packed: np.ndarray, point: Record, work: np.ndarray) -
         moved = hx * (state[0] - x) + hy * (state[1] - y) + hz * (state[2] - z)
         cost += observe(belief, hx, hy, hz, a * (point.u - u) + b * (point.v - v) - moved, variance, work)
         a, b = b, -a
-        variance += (point.jitter * pace) ** 2
+        variance += (point.jitter**2 + unsettled**2) * pace**2
     return cost

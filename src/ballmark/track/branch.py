@@ -30,7 +30,7 @@ PACES = (0.125, 0.25, 0.46)
 PACE_COSTS = (1.6, 0.5, 1.6)
 # By the phase that a hit ends: a toss, a flight (the hit is a volley), a rebound, a dead ball.
 HIT_COSTS = (0.0, 0.0, 2.5, 0.0, 4.0)
-NET_COST, CORD_COST, OWN_HALF_COST, NEW_BALL_COST, JOIN_COST = 0.5, 3.0, 6.0, 4.0, 3.0
+NET_COST, CORD_COST, OWN_HALF_COST, NEW_BALL_COST, JOIN_COST = 0.5, 5.0, 6.0, 7.0, 3.0
 # The ways a ball can be turned: one for each pace, then these.
 GROUND, INTO_NET, OFF_CORD = 3, 4, 5
 TURNS = 6
@@ -49,7 +49,9 @@ def turn(belief: Record, way: int, rules: Record, constants: np.ndarray, point: 
     if way < GROUND:
         if phase != TOSSED and belief.side * state[1] < -3 * math.sqrt(covariance[1, 1]):
             return False
-        overhead = phase == TOSSED or state[2] > (rules.waist + rules.overhead) / 2
+        overhead = state[2] > (rules.waist + rules.overhead) / 2
+        if phase == TOSSED and not overhead:
+            return False
         miss, variance = (rules.overhead if overhead else rules.waist) - state[2], rules.height_sd**2
         cost = HIT_COSTS[phase] + belief.doubt - math.log(2 * math.pi * variance * (dt / (2 * rules.shortest)) ** 2) / 2
         cost += PACE_COSTS[way] + 1.5 * (overhead and phase != TOSSED)
@@ -74,7 +76,7 @@ def turn(belief: Record, way: int, rules: Record, constants: np.ndarray, point: 
         if phase != TOSSED:
             cost += wrong_half
             belief.side = -belief.side
-        strike(belief, rules, constants, PACES[way] * rules.top_speed)
+        strike(belief, rules, constants, PACES[way] * rules.top_speed * (1.35 if phase == TOSSED else 1.0))
         belief.event, belief.phase = HIT, FLYING
     elif way == GROUND:
         if state[5] > -1e-3 or abs(state[0]) > rules.surface_x or abs(state[1]) > rules.surface_y:
@@ -141,6 +143,8 @@ def enter(belief: Record, way: int, rules: Record, constants: np.ndarray, point:
     too_high = max(state[2] - rules.overhead, 0.0) / rules.overhead
     belief.cost += NEW_BALL_COST + 2 * too_high + (state[0] / rules.half_width) ** 2 / 2
     belief.event_t, belief.points = point.t, 1
+    if tossed and abs(state[0]) > 1.3 * rules.half_width:
+        return False
     if tossed:
         forget_motion(belief, 0.01 * rules.top_speed)
         covariance[5, 5] = constants[5] * rules.overhead / 2

@@ -7,118 +7,120 @@ import numpy as np
 
 from ballmark.camera import Camera
 from ballmark.court import call_for
-from ballmark.physics.flight import fly
+from ballmark.physics.flight import land
 from ballmark.physics.net import net_clearance
 from ballmark.records import Landing, Shot
 from ballmark.sports import Sport
-from ballmark.track.belief import BOUNCE, HIT, NET
+from ballmark.track.belief import HIT, NET
 from ballmark.track.clock import Points
-from ballmark.track.noise import Noise
-from ballmark.track.refine import END_T, UNKNOWNS, Fit, Pin, Problem
-from ballmark.track.rules import hit_heights
+from ballmark.track.noise import usual_noise
+from ballmark.track.rules import hit_heights, is_table
 from ballmark.track.strokes import Stroke
+from ballmark.track.trajectory import Part
 
 PATH_POINTS = 40
-# The median of a squared two-dimensional standard normal miss.
-_MEDIAN_MISS = 2 * math.log(2)
-# In the sport's shortest flights: how much of a rebound is fitted, and how far from the bounce a point counts half.
-REBOUND, NEARBY = 1.6, 1.0
+# How far in time from the bounce a point counts half, in the sport's shortest flights.
+NEARBY = 1.0
+# What more points do not average away: the tracker's lasting offset as a share of the usual noise, and the ball's
+# squash and skid during contact, in radii.
+TRACKER_BIAS, CONTACT = 0.35, 0.3
 
 
-def measure(stroke: Stroke, points: Points, noise: Noise, camera: Camera, sport: Sport) -> Shot:
+def measure(stroke: Stroke, first: Part, last: Part, points: Points, camera: Camera, sport: Sport) -> Shot:
     """The shot, unnumbered. Its `stroke` is empty unless the ball before it, or its own start, tells."""
-    cuts = [0, *stroke.deflections.tolist(), stroke.landed]
-    problem, last = _fit(stroke, cuts[-2], cuts[-1], points, noise, camera, sport)
-    first = last if len(cuts) == 2 else _fit(stroke, 0, cuts[1], points, noise, camera, sport)[1]
-    t_hit = stroke.t_hit
-    start = first.at(sport, t_hit)[0]
-    serve = stroke.kind == "serve" or (stroke.kind is None and not stroke.joined and _is_overhead(start, sport))
+    t_hit = _hit_time(stroke, first, sport)
+    start_t = stroke.t_hit if math.isnan(t_hit) else t_hit
+    start = first.fit.at(sport, start_t)[0]
+    serve = stroke.kind == "serve" or (stroke.kind is None and not math.isnan(t_hit) and _is_serve(start, sport))
 
-    landing, margin, end_t = None, math.nan, last.end_t
+    landing, margin, end_t = None, math.nan, last.fit.end_t
     call = {NET: "net", HIT: "volleyed"}.get(stroke.ending, "unseen")
-    if problem.bounces and stroke.seen[1] > 0:
-        xy, covariance, end_t = _touchdown(problem, last)
+    if touchdown := _bounce(stroke, last) or _past_the_table(stroke, last):
+        xy, covariance, end_t = touchdown
         zone = sport.court.zone(stroke.side, start[0] if serve else None)
-        landing = Landing.from_gaussian(xy, covariance + camera.ground_covariance(xy), end_t, zone)
+        landing = Landing.from_gaussian(xy, covariance + _lasting_error(xy, camera, sport), end_t, zone)
         call, margin = call_for(landing.p_in), zone.margin(*xy)
 
-    times = np.linspace(t_hit, end_t, PATH_POINTS)
-    path = np.where(times[:, None] <= first.end_t, first.at(sport, times), last.at(sport, times))
+    times = np.linspace(start_t, end_t, PATH_POINTS)
+    path = np.where(times[:, None] <= first.fit.end_t, first.fit.at(sport, times), last.fit.at(sport, times))
     recorded = points.recorded(times)
     return Shot(
         stroke="serve" if serve else stroke.kind or "",
-        t_hit=math.nan if stroke.joined else float(recorded[0]),
+        t_hit=math.nan if math.isnan(t_hit) else float(recorded[0]),
         t_bounce=float(recorded[-1]) if landing else math.nan,
         call=call,
         landing=landing,
         margin=margin,
-        speed=math.nan if stroke.joined else float(np.linalg.norm(start[3:6])),
-        net_clearance=float(net_clearance(sport, start)) if start[1] * stroke.side < 0 else math.nan,
-        flight_time=end_t - t_hit if landing and not stroke.joined else math.nan,
-        flight=stroke.flight(points, t_hit, end_t),
+        speed=math.nan if math.isnan(t_hit) else float(np.linalg.norm(start[3:6])),
+        net_clearance=float(net_clearance(sport, start)) if _reached_net(path, stroke) else math.nan,
+        flight_time=end_t - t_hit if landing else math.nan,
+        flight=stroke.flight(points, end_t),
         path=np.column_stack([recorded, path[:, :3]]),
     )
 
 
-def _is_overhead(state: np.ndarray, sport: Sport) -> bool:
+def _reached_net(path: np.ndarray, stroke: Stroke) -> bool:
+    return bool(path[0, 1] * stroke.side < 0 and (path[-1, 1] * stroke.side > 0 or stroke.ending == NET))
+
+
+def _hit_time(stroke: Stroke, first: Part, sport: Sport) -> float:
+    """NaN if the ball came into view too long after its hit to tell."""
+    if stroke.before is not None:
+        return stroke.t_hit
+    waist, overhead, _ = hit_heights(sport)
+    (lowest, highest), length = sport.play.hit_height, sport.court.half_length
+    state = first.fit.at(sport, stroke.t_hit)[0]
+    back = -stroke.side * state[1] / length
+    # A ball that appears from nowhere was struck there if a player or a machine could have done so.
+    if not stroke.at_edge and (
+        (back > 0.85 and state[2] < 1.1 * highest) or (back > 0.2 and state[2] < (3 * waist + overhead) / 4)
+    ):
+        return stroke.t_hit
+    # Otherwise it may just have come from the baseline, with its first moments hidden.
+    earlier = max(0.97 - back, 0.0) * length / max(abs(state[4]), 1e-9)
+    height = first.fit.at(sport, stroke.t_hit - earlier)[0, 2]
+    return (
+        stroke.t_hit - earlier if earlier < 0.8 * sport.play.flight_time[0] and lowest < height < highest else math.nan
+    )
+
+
+def _is_serve(state: np.ndarray, sport: Sport) -> bool:
     """Whether a ball was struck from where serves are."""
     waist, overhead, _ = hit_heights(sport)
-    return bool(state[2] > (waist + 2 * overhead) / 3 and abs(abs(state[1]) / sport.court.half_length - 1) < 0.2)
+    court = sport.court
+    at_baseline = abs(abs(state[1]) / court.half_length - 1) < 0.15 and abs(state[0]) < court.half_width
+    return court.service_line is not None and bool(
+        at_baseline and state[2] > (waist + 3 * overhead) / 4 and state[5] < 2
+    )
 
 
-def _fit(
-    stroke: Stroke, first: int, stop: int, points: Points, noise: Noise, camera: Camera, sport: Sport
-) -> tuple[Problem, Fit]:
-    """Fit the part of the flight that lies in the steps from `first` up to `stop`."""
-    steps, beliefs, whole = stroke.steps, stroke.beliefs, stop == stroke.landed
-    ending = stroke.ending if whole else NET
-    used = steps["t"][beliefs["used"] > 0]
-    end_t = stroke.end_t if whole else beliefs[stop]["event_t"]
-    if ending not in (BOUNCE, NET, HIT):
-        end_t = used[-1]
-    last_t = min(used[-1], end_t + REBOUND * sport.play.flight_time[0]) if ending == BOUNCE else end_t
-    rows = np.searchsorted(points.t, [beliefs[first]["event_t"] - 1e-9, last_t + 1e-9])
-
-    pins = _pins_at_hit(stroke, sport) if first == 0 else []
-    if ending == NET and abs(beliefs[stop - 1]["state"][1]) < 0.3 * sport.court.half_length:
-        pins.append(Pin(end_t, np.zeros(3), np.diag([0.0, (0.02 * sport.court.half_length) ** -2, 0.0])))
-    elif ending == HIT:
-        waist, overhead, sd = hit_heights(sport)
-        pins.append(Pin(end_t, np.array([0, 0, (waist + overhead) / 2]), np.diag([0, 0, (2 * sd) ** -2])))
-    start = np.zeros(UNKNOWNS)
-    start[:END_T], start[END_T] = fly(sport.ball, beliefs[stop - 1]["state"], end_t - steps[stop - 1]["t"])[0], end_t
-    problem = Problem(points[slice(*rows)], noise, camera, sport, ending == BOUNCE, pins)
-    if problem.bounces:
-        # The search has not yet put this ball on the ground: start from where it did.
-        start[:3] = fly(sport.ball, beliefs[stop]["state"], end_t - steps[stop]["t"])[0, :3]
-        start[2] = sport.ball.radius
-    # A lenient first pass, so that the good points are not mistaken for wrong ones.
-    fit = replace(problem, slack=6.0).solve(start)
-    slack = max(1.0, 6.0 * math.sqrt(np.median(fit.misses) / _MEDIAN_MISS)) if len(fit.misses) else 1.0
-    problem = replace(problem, slack=slack)
-    return problem, problem.solve(fit.unknowns)
-
-
-def _pins_at_hit(stroke: Stroke, sport: Sport) -> list[Pin]:
-    """What is known of where the ball was struck, apart from its flight."""
-    if stroke.joined:
-        return []
-    waist, overhead, sd = hit_heights(sport)
-    length, t = sport.court.half_length, stroke.t_hit
-    if stroke.before is None:
-        place = np.array([0, -stroke.side * length, (waist + overhead) / 2])
-        return [Pin(t, place, np.diag([0, (0.3 * length) ** -2, (2 * sd) ** -2]))]
-    if stroke.kind == "serve":
-        place = np.array([0, -stroke.side * 0.97 * length, overhead])
-        return [Pin(t, place, np.diag([0, (0.04 * length) ** -2, (0.7 * sd) ** -2]))]
-    step = stroke.steps[0]
-    place = fly(sport.ball, stroke.before["state"], t - step["t"] + step["dt"])[0, :3]
-    blur = 2 * stroke.before["covariance"][:3, :3] + (0.03 * length) ** 2 * np.eye(3)
-    return [Pin(t, place, np.linalg.inv(blur))]
-
-
-def _touchdown(problem: Problem, whole: Fit) -> tuple[np.ndarray, np.ndarray, float]:
-    """The landing, its covariance and its time, mostly from the points close to it."""
-    away = (problem.points.t - whole.end_t) / (NEARBY * problem.sport.play.flight_time[0])
-    near = replace(problem, slack=problem.slack * np.sqrt(1 + away**4)).solve(whole.unknowns)
+def _bounce(stroke: Stroke, part: Part) -> tuple[np.ndarray, np.ndarray, float] | None:
+    """The landing, its covariance and its time, mostly from the points close to it on both sides."""
+    problem = part.problem
+    if not problem.bounces or stroke.seen[1] == 0:
+        return None
+    away = (problem.points.t - part.fit.end_t) / (NEARBY * problem.sport.play.flight_time[0])
+    near = replace(problem, slack=problem.slack * np.sqrt(1 + away**4)).solve(part.fit.unknowns)
     return near.state[:2], near.covariance[:2, :2], near.end_t
+
+
+def _past_the_table(stroke: Stroke, part: Part) -> tuple[np.ndarray, np.ndarray, float] | None:
+    """Where a ball that missed a table was seen to sink to its level."""
+    sport, fit = part.problem.sport, part.fit
+    if not is_table(sport) or stroke.ending == NET:
+        return None
+    delay, state = land(sport.ball, fit.at(sport, stroke.t_hit)[0])
+    t = stroke.t_hit + float(delay)
+    if not (t < fit.end_t + sport.play.flight_time[0] / 2 and sport.court.zone(stroke.side).margin(*state[:2]) < 0):
+        return None
+    # An error in height moves the crossing along the ball's course.
+    slide = np.column_stack([np.eye(2), -state[3:5] / state[5]])
+    slopes = slide @ part.problem.motion(fit.unknowns, np.array([t]))[1][0]
+    return state[:2], slopes @ fit.covariance @ slopes.T, t
+
+
+def _lasting_error(xy: np.ndarray, camera: Camera, sport: Sport) -> np.ndarray:
+    """(2, 2) covariance of a landing from the camera's calibration, the tracker's bias and the contact itself."""
+    pixels = camera.project(np.append(xy, sport.ball.radius) + 1e-3 * np.eye(3, k=-1))
+    metres = np.linalg.pinv((pixels[1:] - pixels[0]).T / 1e-3) * TRACKER_BIAS * usual_noise(camera)
+    return camera.ground_covariance(xy) + metres @ metres.T + (CONTACT * sport.ball.radius) ** 2 * np.eye(2)

@@ -89,7 +89,7 @@ class Problem:
             mean[2], sd[2], sd[END_T] = self.sport.ball.radius, 1e-5, play.flight_time[0]
         return mean, sd**-2
 
-    def _motion(self, unknowns: np.ndarray, t: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    def motion(self, unknowns: np.ndarray, t: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Position and velocity (n, 6) at times `t`, and the position's derivatives (n, 3, UNKNOWNS)."""
         ball, state, since = self.sport.ball, unknowns[:STATE_SIZE].copy(), t - unknowns[END_T]
         after = (since > 0) & self.bounces
@@ -112,7 +112,7 @@ class Problem:
     ) -> tuple[float, np.ndarray, np.ndarray, np.ndarray]:
         """The cost, its gradient and Gauss-Newton Hessian, and the points' misses."""
         count = len(self.points)
-        motion, slopes = self._motion(unknowns, np.append(self.points.t, [pin.t for pin in self.pins]))
+        motion, slopes = self.motion(unknowns, np.append(self.points.t, [pin.t for pin in self.pins]))
         gradient, hessian = precision * (unknowns - mean), np.diag(precision)
         cost = gradient @ (unknowns - mean) / 2
         for pin, place, slope in zip(self.pins, motion[count:, :3], slopes[count:], strict=True):

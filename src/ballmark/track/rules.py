@@ -14,11 +14,15 @@ def hit_heights(sport: Sport) -> tuple[float, float, float]:
     return lowest + 0.28 * (highest - lowest), lowest + 0.8 * (highest - lowest), 0.17 * (highest - lowest)
 
 
+def is_table(sport: Sport) -> bool:
+    """Where a ball can be struck from below the surface, that surface ends at the lines."""
+    return sport.play.hit_height[0] < 0
+
+
 def rules_for(sport: Sport, camera: Camera) -> np.ndarray:
     """One record, in an array, for compiled code."""
     court, play = sport.court, sport.play
-    # Where a ball is struck from below the surface, that surface is a table and ends at the lines.
-    apron = 2 * sport.ball.radius if play.hit_height[0] < 0 else math.inf
+    apron = 2 * sport.ball.radius if is_table(sport) else math.inf
     values = {
         "half_length": court.half_length,
         "half_width": court.half_width,

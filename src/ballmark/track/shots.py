@@ -8,29 +8,80 @@ import numpy as np
 from ballmark.camera import Camera
 from ballmark.records import Shot, Track
 from ballmark.sports import Sport
-from ballmark.track.clock import captured
+from ballmark.track.clock import Points, captured
 from ballmark.track.noise import noise_of, usual_noise
 from ballmark.track.search import explain
-from ballmark.track.sightings import sightings
+from ballmark.track.sightings import sightings, thinned
+from ballmark.track.slow import slowdown, sped_up
 from ballmark.track.strokes import strokes_in
 from ballmark.track.umpire import judge
+
+# Slow motion is looked for when the flights that land hold less than this share of the track.
+WELL_EXPLAINED = 0.2
+# Seconds for which a ball counts as in play before its hit (a toss) and after its flight; and for which it may vanish.
+LEAD_IN, LEAD_OUT, LONGEST_GAP = 1.3, 1.5, 0.5
 
 
 def find_shots(track: Track, camera: Camera, sport: Sport) -> list[Shot]:
     """The shots in one scene's track, in order, unnumbered and without predictions."""
     points = captured(track, usual_noise(camera))
+    if len(points) < 2:
+        return []
+    shots = _shots_in(points, track.t[0], camera, sport)
+    if _explained(shots) < WELL_EXPLAINED * len(points):
+        factor = slowdown(points, 1 / np.median(np.diff(track.t)), camera, sport)
+        slow = _shots_in(sped_up(points, factor), track.t[0], camera, sport) if factor > 1 else []
+        if _explained(slow) > _explained(shots):
+            # Phones play the first and last moments of a slow-motion clip at their real speed.
+            first, last = slow[0].path[0, 0], slow[-1].path[-1, 0]
+            ends = [shot for shot in shots if shot.landing and (shot.path[-1, 0] < first or shot.path[0, 0] > last)]
+            return sorted(slow + ends, key=lambda shot: shot.path[0, 0])
+    return shots
+
+
+def _shots_in(points: Points, opening: float, camera: Camera, sport: Sport) -> list[Shot]:
     noise = noise_of(points, camera)
-    steps = sightings(points, noise, camera, sport)
+    steps = sightings(thinned(points, sport), noise, camera, sport, opening)
     shots: list[Shot] = []
-    for stroke in strokes_in(steps, explain(steps, camera, sport)):
+    for stroke in strokes_in(steps, explain(steps, camera, sport), sport):
         if shot := judge(stroke, shots[-1] if shots else None, points, noise, camera, sport):
             shots.append(shot)
     return shots
 
 
+def _explained(shots: list[Shot]) -> int:
+    return sum(len(shot.flight) for shot in shots if shot.landing)
+
+
 def in_play(track: Track, shots: Sequence[Shot]) -> Track:
-    """The track, blank wherever it shows something other than the ball of these shots."""
-    kept = np.zeros(len(track), bool)
+    """The track, blank but for these shots' flights and the tosses and rebounds that run on into and out of them.
+
+    Only the shots' times are used, so the track may be in any view.
+    """
+    rows = np.flatnonzero(track.seen)
+    t, kept = track.t[rows], np.zeros(len(track), bool)
+    runs = _unbroken_runs(t, track.uv[rows])
     for shot in shots:
-        kept[slice(*np.searchsorted(track.t, [shot.path[0, 0] - 1.0, shot.path[-1, 0] + 1.0]))] = True
+        seen = shot.flight.recorded_t
+        if seen is None or not len(seen):
+            continue
+        slowed = np.ptp(seen) / np.ptp(shot.flight.t) if len(seen) > 1 else 1.0
+        start, end = shot.path[[0, -1], 0]
+        near = slice(*np.searchsorted(t, [start - LEAD_IN * slowed, end + LEAD_OUT * slowed]))
+        # The runs that hold the flight, and those on the far side of its hit and of its end.
+        first, last = np.searchsorted(t, [start - LONGEST_GAP / 2, end + LONGEST_GAP / 2])
+        kept[rows[near][(runs[near] >= runs[first]) & (runs[near] <= runs[last - 1])]] = True
     return replace(track, uv=np.where(kept[:, None], track.uv, np.nan))
+
+
+def _unbroken_runs(t: np.ndarray, uv: np.ndarray) -> np.ndarray:
+    """(n,) a number for each point, which rises where the track pauses for long or leaps to something else."""
+    gap = np.diff(t)
+    pace = np.hypot(*np.diff(uv, axis=0).T) / gap
+    beside = (
+        np.lib.stride_tricks.sliding_window_view(np.pad(pace, 3), 7)[:, [0, 1, 2, 4, 5, 6]]
+        if len(gap)
+        else pace[:, None]
+    )
+    leaps = pace > 3 * beside.max(axis=1, initial=0) + np.median(pace) if len(gap) else pace > 0
+    return np.concatenate([[0], np.cumsum((gap > LONGEST_GAP) | leaps)])

@@ -5,13 +5,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ballmark.physics.flight import STATE_SIZE
+from ballmark.physics.flight import STATE_SIZE, land
 from ballmark.records import Flight, Incoming
-from ballmark.track.belief import BOUNCE, DEFLECTION, HIT, IDLE, JOIN, NOTHING, SIZE, TOSSED
+from ballmark.sports import Sport
+from ballmark.track.belief import BOUNCE, DEFLECTION, FLYING, HIT, IDLE, JOIN, LOST, NOTHING, SIZE, TOSSED
 from ballmark.track.clock import Points
 
 # A flight is seen from its hit if its first point comes within this many seconds.
-PROMPTLY = 0.07
+PROMPTLY = 0.045
 # The search holds wind and the factors on drag and lift fixed; this is how sure that is.
 _FIXED_VARIANCE = (1.0, 1.0, 0.05**2, 0.15**2)
 
@@ -32,8 +33,6 @@ class Stroke:
     """The event that ended the flight; NOTHING while it lasts."""
     end_t: float
     """When that was."""
-    over: bool
-    """Something has happened since the flight and its rebound."""
 
     @property
     def t_hit(self) -> float:
@@ -47,6 +46,11 @@ class Stroke:
     def joined(self) -> bool:
         """The ball came into view in mid-flight."""
         return bool(self.beliefs[0]["event"] == JOIN)
+
+    @property
+    def at_edge(self) -> bool:
+        """The ball appeared at the picture's border or the recording's start."""
+        return self.before is None and bool(self.steps[0]["edge"])
 
     @property
     def kind(self) -> str | None:
@@ -68,25 +72,37 @@ class Stroke:
         return float((self.steps["idle"][1:] - np.diff(self.beliefs["cost"]))[used].sum())
 
     @property
-    def deflections(self) -> np.ndarray:
-        """The steps at which the ball came off the net cord, or off the hitter's own half."""
-        return np.flatnonzero(self.beliefs["event"][: self.landed] == DEFLECTION)
+    def cuts(self) -> list[int]:
+        """The steps that bound the flight's smooth parts: the ball may clip the net, or be lost and found again."""
+        events = self.beliefs["event"][1 : self.landed]
+        return [0, *(np.flatnonzero((events == DEFLECTION) | (events == JOIN) | (events == HIT)) + 1), self.landed]
 
-    def flight(self, points: Points, t_hit: float, stop: float) -> Flight:
-        """What was seen from `t_hit` until `stop`, and what was known before the hit."""
-        seen = points[slice(*np.searchsorted(points.t, [t_hit - 1e-9, stop]))]
+    def own(self, points: Points, start: float, stop: float) -> Points:
+        """The points from `start` until `stop`, less those where the search found the track to be wrong."""
+        within = points[slice(*np.searchsorted(points.t, [start - 1e-9, stop]))]
+        step = np.maximum(np.searchsorted(self.steps["t"], within.t, side="right") - 1, 0)
+        return within[self.beliefs["used"][step] > 0]
+
+    def flight(self, points: Points, stop: float) -> Flight:
+        """What was seen from the hit until `stop`, and what was known before the hit."""
+        seen = self.own(points, self.t_hit, stop)
         incoming = None
         if self.before is not None and self.kind == "rally":
             covariance = np.zeros((STATE_SIZE, STATE_SIZE))
             covariance[:SIZE, :SIZE], covariance[SIZE:, SIZE:] = self.before["covariance"], np.diag(_FIXED_VARIANCE)
             incoming = Incoming(self.steps[0]["t"] - self.steps[0]["dt"], self.before["state"].copy(), covariance)
-        from_hit = not self.joined and len(seen) > 0 and bool(seen.t[0] - t_hit < PROMPTLY)
+        from_hit = not (self.joined or self.at_edge) and len(seen) > 0 and bool(seen.t[0] - self.t_hit < PROMPTLY)
         return Flight(seen.t, seen.uv, from_hit, stroke=self.kind, incoming=incoming, recorded_t=seen.recorded_t)
 
 
-def strokes_in(steps: np.ndarray, beliefs: np.ndarray) -> list[Stroke]:
+def strokes_in(steps: np.ndarray, beliefs: np.ndarray, sport: Sport) -> list[Stroke]:
     """Cut the search's sightings, and the likeliest belief after each, at the hits."""
-    turns = np.flatnonzero((beliefs["event"] != NOTHING) & (beliefs["event"] != DEFLECTION)).tolist()
+    turns: list[int] = []
+    for turn in np.flatnonzero((beliefs["event"] != NOTHING) & (beliefs["event"] != DEFLECTION)).tolist():
+        if turns and _found_again(steps, beliefs, turns[-1], turn, sport):
+            turns.pop()
+        else:
+            turns.append(turn)
     events = [*beliefs["event"][turns].tolist(), NOTHING, NOTHING]
     turns += [len(beliefs)] * 2
     strokes = []
@@ -100,5 +116,16 @@ def strokes_in(steps: np.ndarray, beliefs: np.ndarray) -> list[Stroke]:
         before = None if appeared or start == 0 else beliefs[start - 1]
         end_t = math.nan if ending == NOTHING else float(beliefs[end]["event_t"])
         rows = slice(start, stop)
-        strokes.append(Stroke(steps[rows], beliefs[rows], before, end - start, ending, end_t, stop < len(beliefs)))
+        strokes.append(Stroke(steps[rows], beliefs[rows], before, end - start, ending, end_t))
     return strokes
+
+
+def _found_again(steps: np.ndarray, beliefs: np.ndarray, lost: int, found: int, sport: Sport) -> bool:
+    """Whether the ball that appears at one step is the one that was lost in flight at an earlier one."""
+    if lost == 0 or beliefs[lost]["event"] != LOST:
+        return False
+    old, new = beliefs[lost - 1], beliefs[found]
+    if not (old["phase"] == new["phase"] == FLYING and old["side"] == new["side"]):
+        return False
+    further = old["side"] * (new["state"][1] - old["state"][1]) > -0.2 * sport.court.half_length
+    return bool(further and steps[found]["t"] - steps[lost]["t"] < 1.3 * land(sport.ball, old["state"])[0])

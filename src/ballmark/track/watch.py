@@ -13,7 +13,7 @@ from ballmark.track.belief import NOTHING
 from ballmark.track.clock import Points, captured
 from ballmark.track.noise import noise_of, usual_noise
 from ballmark.track.search import Search
-from ballmark.track.sightings import SIGHTING, sightings
+from ballmark.track.sightings import SIGHTING, sightings, thinned
 from ballmark.track.strokes import Stroke, strokes_in
 from ballmark.track.umpire import is_convincing, judge
 
@@ -43,7 +43,7 @@ class ShotWatcher:
         self._strokes: list[Stroke] = []
         self._numbered: list[_Numbered] = []
         self._previous: Shot | None = None
-        self._judged_until = -math.inf
+        self._opening, self._judged_until = math.inf, -math.inf
 
     def update(self, recent: Track) -> tuple[tuple[int, Flight] | None, list[Shot]]:
         """Take the last few seconds of track as now known, up to the newest frame.
@@ -51,6 +51,7 @@ class ShotWatcher:
         Returns the flight now in the air with its shot's number, if any, and the shots that have just been measured.
         """
         if len(recent):
+            self._opening = min(self._opening, recent.t[0])
             self._follow(self._take_in(recent))
         if not len(recent) or not self._strokes:
             return None, []
@@ -61,7 +62,7 @@ class ShotWatcher:
             if now >= end_t + PATIENCE * self._sport.play.flight_time[0] * (1 if min(stroke.seen) > 1 else 3):
                 shots += self._tell(stroke)
             elif stroke.ending == NOTHING and now < end_t and is_convincing(stroke):
-                in_air = self._number(stroke).number, stroke.flight(self._points, stroke.t_hit, math.inf)
+                in_air = self._number(stroke).number, stroke.flight(self._points, math.inf)
         return in_air, shots
 
     def _take_in(self, recent: Track) -> float:
@@ -102,7 +103,7 @@ class ShotWatcher:
         # The cost of ignoring a point depends on the two before it.
         lead_in = self._steps["t"][seen[-2:]]
         tail = points[np.searchsorted(points.t, lead_in[0]) :] if stop else points
-        fresh = sightings(tail, self._noise, self._camera, self._sport)
+        fresh = sightings(thinned(tail, self._sport), self._noise, self._camera, self._sport, self._opening)
         fresh = fresh[fresh["t"] > lead_in[-1]] if stop else fresh
         if stop == had and not len(fresh):
             return
@@ -114,7 +115,7 @@ class ShotWatcher:
         self._steps = np.frombuffer(self._steps[start:stop].tobytes() + fresh.tobytes(), SIGHTING)
         self._points = points[np.searchsorted(points.t, self._steps["t"][:1].min(initial=math.inf)) :]
         after = np.searchsorted(self._steps["t"], self._judged_until)
-        self._strokes = strokes_in(self._steps[after:], self._search.best()[after:])
+        self._strokes = strokes_in(self._steps[after:], self._search.best()[after:], self._sport)
 
     def _expected_end(self, stroke: Stroke) -> float:
         if stroke.ending != NOTHING:
