@@ -39,6 +39,7 @@ def test_tables_as_people_save_them(tmp_path, text):
     [
         ("x,y\n1,5,2,5\n", "line 2 has 4 cells.*semicolons"),
         ('x,y\n"1,234",2\n', "line 2, column x: '1,234'.*thousands"),
+        ("x;y\n987;2\n1.012;2\n", "line 3, column x: '1.012'.*thousands"),
         ("x;y\n1.234;2,5\n", "'1.234'.*'2,5'.*one decimal mark"),
         ("title\n\nx,y\n1,2\n\n1,far\n", "line 6, column y: 'far'"),
         ("x,y\ninf,2\n", "not a usable number"),
@@ -53,6 +54,10 @@ def test_tables_as_people_save_them(tmp_path, text):
 def test_ambiguous_or_broken_tables_are_named(tmp_path, text, cause):
     with pytest.raises(InputError, match=cause):
         table(tmp_path, text).pairs("x", "y")
+
+
+def test_names_as_words_and_spaced_thousands(tmp_path):
+    assert table(tmp_path, "x;y;SD x\n0;0;1\N{NO-BREAK SPACE}234,5").numbers("sd_x").tolist() == [1234.5]
 
 
 def test_a_missing_file_is_named(tmp_path):

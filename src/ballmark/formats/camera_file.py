@@ -48,7 +48,7 @@ def camera_from_fields(fields: object, source: Path) -> Camera:
             raise ValueError("it holds no named fields")
         if fields.get("version", VERSION) != VERSION:
             raise InputError(
-                f"{source} is a camera of version {fields['version']}, and this ballmark reads version {VERSION}. "
+                f"{source} is a camera of version {fields['version']!r}, and this ballmark reads version {VERSION}. "
                 "Update ballmark, or calibrate again."
             )
         lens = _lens(fields)

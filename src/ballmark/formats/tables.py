@@ -27,7 +27,9 @@ _HEADER_WITHIN_ROWS, _HEADER_WITHIN_CHARACTERS = 50, 100_000
 _UNKNOWN = frozenset({"", "nan", "na", "n/a", "#n/a", "null", "none"})
 # No quantity here comes near this, and its square is still finite.
 _LARGEST = 1e15
-_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
+_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
+_BETWEEN_WORDS = re.compile(r"(?<=[a-z])[ -](?=[a-z])")
+_TYPOGRAPHY = str.maketrans("\N{MINUS SIGN}", "-", "\N{NO-BREAK SPACE}\N{NARROW NO-BREAK SPACE}")
 # What a spreadsheet would run, or a guarded form of it. A plain number is harmless.
 _FORMULA = re.compile(r"(?![-+]?[0-9.]+\Z)['\s]*[-+=@]")
 
@@ -119,12 +121,15 @@ class Table:
                 f"{self.path} has numbers with a point ({point}) and with a comma ({comma}). "
                 "Save it with one decimal mark and no thousands separators."
             )
-        if "," not in joined:
-            return cells
-        if self.delimiter != ";" and all(_THOUSANDS.fullmatch(cell) for cell in cells if "," in cell):
-            complaint = "may hold a decimal comma or a thousands separator. Save the table with decimal points"
-            self.refuse(np.array(["," in cell for cell in cells]), column, complaint)
-        return [cell.replace(",", ".") for cell in cells]
+        # Semicolons go with decimal commas, so there it is a point that may separate thousands, among whole numbers.
+        mark = "." if self.delimiter == ";" else ","
+        doubtful = mark in joined and all(_THOUSANDS.fullmatch(cell) for cell in cells if mark in cell)
+        if doubtful and (mark == "," or any(len(cell) == 3 and cell.isdigit() for cell in cells)):
+            complaint = (
+                "may hold a decimal mark or a thousands separator. Save it with decimal points and no separators"
+            )
+            self.refuse(np.array([mark in cell for cell in cells]), column, complaint)
+        return [cell.replace(",", ".") for cell in cells] if "," in joined else cells
 
 
 def read_table(path: Path, required: Sequence[str], optional: Sequence[str] = ()) -> Table:
@@ -136,7 +141,7 @@ def read_table(path: Path, required: Sequence[str], optional: Sequence[str] = ()
 
 
 def find_table(path: Path, is_header: Callable[[list[str]], bool], wanted: str) -> Table:
-    """The table under the first row that `is_header` accepts, given its cells in lower case.
+    """The table under the first row that `is_header` accepts, given its cells in snake case.
 
     A first row of numbers is data as well. `wanted` tells the user what was looked for.
     """
@@ -195,13 +200,13 @@ def _read_rows(path: Path, text: str, skipped: int, header: list[str], delimiter
 
 
 def _key(name: str) -> str:
-    return _unguard(name.strip()).casefold()
+    return _BETWEEN_WORDS.sub("_", _unguard(name.strip()).casefold())
 
 
 def _number(cell: str) -> float:
     """NaN for unknown, infinity for what is no number."""
     try:
-        return float(cell.replace("\N{MINUS SIGN}", "-"))
+        return float(cell.translate(_TYPOGRAPHY))
     except ValueError:
         return math.nan if cell.casefold() in _UNKNOWN else math.inf
 

@@ -9,13 +9,13 @@ from ballmark.formats.sightings import Sightings
 from ballmark.formats.tables import Table, write_table
 from ballmark.records import Track
 
-LABEL_COLUMNS = ("file name", "visibility", "x-coordinate", "y-coordinate")
+_LABEL_COLUMNS = ("file name", "visibility", "x-coordinate", "y-coordinate")
 _GUESSED = 3
 _FRAME_IN_NAME = re.compile(r"([0-9]{1,9})(\.[a-z]+)?$", re.IGNORECASE)
 
 
 def is_labels(header: list[str]) -> bool:
-    return set(LABEL_COLUMNS) <= set(header)
+    return {"file_name", "visibility", "x_coordinate", "y_coordinate"} <= set(header)
 
 
 def is_predictions(header: list[str]) -> bool:
@@ -44,7 +44,7 @@ def read_predictions(table: Table, image_size: tuple[int, int]) -> Sightings:
 
 def write_labels(path: Path, track: Track) -> None:
     frames, seen, x, y = _every_frame(track, None)
-    write_table(path, dict(zip(LABEL_COLUMNS, ([f"{frame:04}.jpg" for frame in frames], seen, x, y), strict=True)))
+    write_table(path, dict(zip(_LABEL_COLUMNS, ([f"{frame:04}.jpg" for frame in frames], seen, x, y), strict=True)))
 
 
 def write_predictions(path: Path, track: Track) -> None:
