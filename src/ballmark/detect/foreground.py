@@ -6,9 +6,11 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
+from ballmark.detect.pixels import blur_and_halve, frozen, read_glow, subtract, warp
 from ballmark.detect.shake import Anchor
 from ballmark.records import Frame
 
+Planes = tuple[np.ndarray, ...]
 GLOW, GLOW_BEFORE, SMOOTH, SMOOTH_BEFORE, CHANGE, CB, CR = range(7)
 """The planes. Glow is brightness plus yellowness, in which a ball stands out most. Change is glow less its
 background, halved, about 128; smooth is change with its noise blurred away."""
@@ -17,7 +19,6 @@ KEY_INTERVAL = 0.12
 """Seconds between the three frames whose median is the background: time for a ball at its apex to fall clear."""
 _THUMBNAIL = 4
 _STILL_CELLS = 0.2
-_CHANGED = 12
 _LONGEST_REPEAT = 4
 
 
@@ -41,93 +42,109 @@ class Key:
     """One of the frames behind the background."""
 
     glow: np.ndarray
-    luma: np.ndarray
+    thumbnail: np.ndarray
     to_newest: np.ndarray | None = None
     """Homography from its cells to the newest key's; None if the camera has not moved."""
 
 
 class Foreground:
-    """Follows one run of frames of one size. After `advance`, `planes` (7, rows, columns) describes that frame."""
+    """Follows one run of frames of one size. After `advance`, `planes` describes that frame."""
 
-    def __init__(self, first: Frame) -> None:
-        self.cell = cell_size(first.image_size)
-        self.planes = np.full((7, len(first.luma) // self.cell, first.luma.shape[1] // self.cell), 128, np.uint8)
-        self.keys: list[Key] = []
-        self.to_frame: np.ndarray | None = None
-        """Homography from the newest key's cells to this frame's; None while the camera is still."""
-        self._slot = math.nan
-        self._background = np.empty_like(self.planes[GLOW])
-        self._scratch = np.empty_like(self._background)
-        self._changed_before = 0
-        self._repeats = 0
+    def __init__(self, image_size: tuple[int, int]) -> None:
+        self.cell = cell_size(image_size)
+        self._shape = (image_size[1] // self.cell, image_size[0] // self.cell)
+        self.planes: Planes = ()
+        """Read-only uint8 (rows, columns), overwritten by later frames."""
+        (
+            self._glow,
+            self._glow_before,
+            self._smooth,
+            self._smooth_before,
+            self._change,
+            self._background,
+            self._moved,
+        ) = np.full((7, *self._shape), 128, np.uint8)
+        self.half_change = np.full((self._shape[0] // 2, self._shape[1] // 2), 128, np.uint8)
+        self._keys: list[Key] = []
         self._due: Key | None = None
+        self._slot = math.nan
+        self._move: np.ndarray | None = None
+        self._shaking = False
+        self._activity = (0, 0)
+        self._repeats = 0
 
     def advance(self, frame: Frame) -> bool:
-        """Take the next frame. False if it repeats the one before, which leaves the change planes as they were."""
-        planes = self.planes
+        """Take the next frame. False if it repeats the one before, and then `planes` means nothing."""
         if self._due is not None:
             self._renew_background(self._due)
-        planes[GLOW_BEFORE] = planes[GLOW]
-        self._read_colour(frame)
-        if not self.keys:
-            planes[GLOW_BEFORE] = planes[GLOW]
-            self._renew_background(Key(planes[GLOW].copy(), frame.luma))
-        elif self._is_repeat():
+        luma, cb, cr = self._on_grid(frame)
+        self._glow, self._glow_before = self._glow_before, self._glow
+        activity = read_glow(luma.view(np.uint16), cb, self._glow_before, self._glow)
+        if not self._keys:
+            self._glow_before[:] = self._glow
+            self._renew_background(Key(self._glow.copy(), shrink(self._glow, _THUMBNAIL)))
+        elif self._is_repeat(activity):
             return False
-        # Slots are on the recording's clock, so that a run started in mid-recording picks the same keys.
-        slot = math.floor(frame.t / KEY_INTERVAL + 1e-3)
-        if slot != self._slot or self._shaking:
-            self.to_frame = self._camera_move()
-        if slot != self._slot:
-            self._slot, self._due = slot, Key(planes[GLOW].copy(), frame.luma)
-        background = self._aligned(self._background, self.to_frame, planes[GLOW])
-        cv2.addWeighted(planes[GLOW], 0.5, background, -0.5, 128, dst=planes[CHANGE])
-        planes[SMOOTH_BEFORE] = planes[SMOOTH]
-        cv2.GaussianBlur(planes[CHANGE], (3, 3), 0, dst=planes[SMOOTH])
+        self._follow_camera(frame.t)
+        background = _aligned(self._background, self._move, self._glow, self._moved)
+        subtract(self._glow.ravel(), background.ravel(), self._change.ravel())
+        self._smooth, self._smooth_before = self._smooth_before, self._smooth
+        blur_and_halve(self._change, self._smooth, self.half_change)
+        own = (self._glow, self._glow_before, self._smooth, self._smooth_before, self._change)
+        self.planes = (*map(frozen, own), cb, cr)
         return True
 
-    def _read_colour(self, frame: Frame) -> None:
-        planes = self.planes
-        rows, columns = planes.shape[1:]
-        for index, chroma in ((CB, frame.cb), (CR, frame.cr)):
-            sized = cv2.resize(chroma, None, fx=2, fy=2) if self.cell == 1 else shrink(chroma, self.cell // 2)
-            planes[index] = sized[:rows, :columns]
-        cv2.addWeighted(shrink(frame.luma, self.cell), 0.8, planes[CB], -0.5, 72, dst=planes[GLOW])
+    def _on_grid(self, frame: Frame) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Luma at two pixels to a cell's side, and chroma at one. Between 720p and 1440p they come that way."""
+        planes = (frame.luma, frame.cb, frame.cr)
+        if self.cell == 1:
+            luma = cv2.resize(frame.luma, None, fx=2, fy=2, interpolation=cv2.INTER_NEAREST)
+            cb, cr = (cv2.resize(plane, None, fx=2, fy=2) for plane in planes[1:])
+        else:
+            luma, cb, cr = (shrink(plane, self.cell // 2) for plane in planes)
+        rows, columns = self._shape
+        return frozen(luma[: 2 * rows, : 2 * columns]), frozen(cb[:rows, :columns]), frozen(cr[:rows, :columns])
 
-    def _is_repeat(self) -> bool:
-        """A re-encoded copy is not exact, so look for movement that stops dead."""
-        cv2.absdiff(self.planes[GLOW], self.planes[GLOW_BEFORE], dst=self._scratch)
-        changed = cv2.countNonZero(cv2.threshold(self._scratch, _CHANGED, 1, cv2.THRESH_BINARY, dst=self._scratch)[1])
-        if 16 * changed + 8 < self._changed_before and self._repeats < _LONGEST_REPEAT:
+    def _is_repeat(self, activity: tuple[int, int]) -> bool:
+        """A re-encoded copy is not exact, so look for strong movement that stops dead."""
+        (stirred, moved), (stirred_before, moved_before) = activity, self._activity
+        if 24 * stirred < stirred_before and 200 * moved + 8 < moved_before and self._repeats < _LONGEST_REPEAT:
             self._repeats += 1
             return True
-        self._changed_before, self._repeats = changed, 0
+        self._activity, self._repeats = activity, 0
         return False
 
-    def _camera_move(self) -> np.ndarray | None:
-        move = self._anchor.locate(shrink(self.planes[GLOW], _THUMBNAIL), _STILL_CELLS / _THUMBNAIL)
-        return None if move is None else rescaled(move, _THUMBNAIL)
+    def _follow_camera(self, t: float) -> None:
+        """A camera that has been still is checked only at each key."""
+        # Slots are on the recording's clock, so that a run started in mid-recording picks the same keys.
+        slot = math.floor(t / KEY_INTERVAL + 1e-3)
+        if slot == self._slot and not self._shaking:
+            return
+        thumbnail = shrink(self._glow, _THUMBNAIL)
+        move = self._anchor.locate(thumbnail, _STILL_CELLS / _THUMBNAIL)
+        self._move = None if move is None else rescaled(move, _THUMBNAIL)
+        if slot != self._slot:
+            self._slot, self._due = slot, Key(self._glow.copy(), thumbnail)
 
     def _renew_background(self, newest: Key) -> None:
-        self._shaking = self.to_frame is not None
-        for key in self.keys:
-            key.to_newest = chained(key.to_newest, self.to_frame)
-        self.keys = [*self.keys[-2:], newest]
-        self.to_frame = self._due = None
-        self._anchor = Anchor(shrink(newest.glow, _THUMBNAIL))
-        first, second = (
-            self._aligned(key.glow, key.to_newest, newest.glow)
-            for key in (self.keys[0], self.keys[len(self.keys) // 2])
-        )
-        cv2.min(cv2.max(first, second, dst=self._scratch), newest.glow, dst=self._scratch)
-        cv2.max(cv2.min(first, second, dst=self._background), self._scratch, dst=self._background)
+        self._shaking = self._move is not None
+        for key in self._keys:
+            key.to_newest = chained(key.to_newest, self._move)
+        self._keys = [*self._keys[-2:], newest]
+        self._move = self._due = None
+        self._anchor = Anchor(newest.thumbnail)
+        oldest, middle = self._keys[0], self._keys[len(self._keys) // 2]
+        first = _aligned(oldest.glow, oldest.to_newest, newest.glow, self._moved)
+        second = _aligned(middle.glow, middle.to_newest, newest.glow, self._background)
+        upper = cv2.min(cv2.max(first, second, dst=self._change), newest.glow, dst=self._change)
+        cv2.max(cv2.min(first, second, dst=self._background), upper, dst=self._background)
 
-    @staticmethod
-    def _aligned(plane: np.ndarray, move: np.ndarray | None, beyond_edge: np.ndarray) -> np.ndarray:
-        if move is None:
-            return plane
-        size = plane.shape[::-1]
-        return cv2.warpPerspective(plane, move, size, dst=beyond_edge.copy(), borderMode=cv2.BORDER_TRANSPARENT)
+
+def _aligned(plane: np.ndarray, move: np.ndarray | None, beyond_edge: np.ndarray, out: np.ndarray) -> np.ndarray:
+    if move is None:
+        return plane
+    warp(plane, cv2.invert(move)[1], beyond_edge, out)
+    return out
 
 
 def chained(first: np.ndarray | None, then: np.ndarray | None) -> np.ndarray | None:

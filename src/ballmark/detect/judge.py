@@ -4,6 +4,7 @@ from pathlib import Path
 
 import numpy as np
 
+from ballmark.detect.foreground import Planes
 from ballmark.detect.patches import CLOSE_LOOK, GLANCE, cut_patches
 from ballmark.errors import InputError
 from ballmark.weights import SHIPPED, Weights, open_network, read_weights
@@ -27,10 +28,10 @@ class Networks:
             open_network(weights.arrays[name].tobytes(), f"The detector's {name}") for name in ("gate", "judge")
         )
 
-    def glance(self, planes: np.ndarray, spots: np.ndarray) -> np.ndarray:
+    def glance(self, planes: Planes, spots: np.ndarray) -> np.ndarray:
         """(n,) log-odds that each of `spots` (n, 3) is a ball."""
         return self._gate.run(["verdict"], {"patches": cut_patches(planes, spots, GLANCE)})[0][:, LOGIT]
 
-    def look(self, planes: np.ndarray, spots: np.ndarray) -> np.ndarray:
+    def look(self, planes: Planes, spots: np.ndarray) -> np.ndarray:
         """(n, 5) verdicts."""
         return self._judge.run(["verdict"], {"patches": cut_patches(planes, spots, CLOSE_LOOK)})[0]

@@ -7,7 +7,7 @@ import numpy as np
 from ballmark.camera import Camera
 from ballmark.detect.foreground import Foreground
 from ballmark.detect.judge import Networks, read_detector
-from ballmark.detect.spots import find_spots
+from ballmark.detect.spots import choose_spots, find_spots
 from ballmark.records import Candidates, Frame
 from ballmark.sports import Sport
 from ballmark.weights import Weights
@@ -15,7 +15,6 @@ from ballmark.weights import Weights
 _MOST_LOOKS = 6
 _WORTH_A_LOOK = -4.0
 _WORTH_KEEPING = -4.0
-_NEAR_BONUS = 3.0
 _NEAR_SPEED = 1.2
 """Picture heights a second: spots this near to where the ball last was get the benefit of the doubt."""
 _NEAR_FOR = 0.15
@@ -30,9 +29,9 @@ class MotionDetector:
         self._last_seen = (-math.inf, 0.0, 0.0)
 
     def push(self, frame: Frame, camera: Camera | None = None) -> list[Candidates]:
-        foreground = self._foreground = self._foreground or Foreground(frame)
+        foreground = self._foreground = self._foreground or Foreground(frame.image_size)
         fresh = foreground.advance(frame)
-        balls = np.array(self._find_balls(foreground.planes, frame.t) if fresh else []).reshape(-1, 5)
+        balls = np.array(self._find_balls(foreground, frame.t) if fresh else []).reshape(-1, 5)
         uv = (balls[:, :2] + 0.5) * foreground.cell - 0.5
         return [Candidates(frame.index, frame.t, uv, balls[:, 4], balls[:, 2] * foreground.cell, repeated=not fresh)]
 
@@ -40,14 +39,14 @@ class MotionDetector:
         self._foreground, self._last_seen = None, (-math.inf, 0.0, 0.0)
         return []
 
-    def _find_balls(self, planes: np.ndarray, t: float) -> list[tuple[float, float, float, float, float]]:
+    def _find_balls(self, foreground: Foreground, t: float) -> list[tuple[float, float, float, float, float]]:
         """Column, row, diameter and extent in cells, and probability; the likeliest first."""
-        spots = self._shortlist(planes, t)
-        if not spots:
+        spots = self._shortlist(foreground, t)
+        if not len(spots):
             return []
-        verdicts = self._networks.look(planes, np.array(spots)).tolist()
+        verdicts = self._networks.look(foreground.planes, spots).tolist()
         balls: list[tuple[float, float, float, float, float]] = []
-        for verdict, (column, row, stride) in sorted(zip(verdicts, spots, strict=True), reverse=True):
+        for verdict, (column, row, stride) in sorted(zip(verdicts, spots.tolist(), strict=True), reverse=True):
             logit, right, down, log_diameter, log_extent = verdict
             x, y = column + stride * right, row + stride * down
             if logit > _WORTH_KEEPING and all(math.hypot(x - b[0], y - b[1]) > 2 + b[3] / 2 for b in balls):
@@ -57,18 +56,12 @@ class MotionDetector:
             self._last_seen = (t, balls[0][0], balls[0][1])
         return balls
 
-    def _shortlist(self, planes: np.ndarray, t: float) -> list[list[int]]:
-        spots = find_spots(planes)
+    def _shortlist(self, foreground: Foreground, t: float) -> np.ndarray:
+        spots = find_spots(foreground)
         if not len(spots):
-            return []
-        promise = self._networks.glance(planes, spots)
+            return spots
+        promise = self._networks.glance(foreground.planes, spots) - _WORTH_A_LOOK
         then, x, y = self._last_seen
-        if t - then < _NEAR_FOR:
-            reach = 8 + _NEAR_SPEED * planes.shape[1] * (t - then)
-            promise[np.hypot(spots[:, 0] - x, spots[:, 1] - y) < reach] += _NEAR_BONUS
-        order = np.argsort(-promise)[: 2 * _MOST_LOOKS]
-        chosen: list[list[int]] = []
-        for spot in spots[order[promise[order] > _WORTH_A_LOOK]].tolist():
-            if all(math.dist(spot[:2], other[:2]) > 2 * max(spot[2], other[2]) for other in chosen):
-                chosen.append(spot)
-        return chosen[:_MOST_LOOKS]
+        reach = 8 + _NEAR_SPEED * len(foreground.planes[0]) * (t - then) if t - then < _NEAR_FOR else 0.0
+        chosen = np.empty((_MOST_LOOKS, 3), np.int64)
+        return chosen[: choose_spots(spots, promise, x, y, reach, chosen)]

@@ -3,7 +3,7 @@
 import numpy as np
 
 from ballmark.compiled import compiled
-from ballmark.detect.foreground import CB, CHANGE, CR, GLOW, GLOW_BEFORE, SMOOTH, SMOOTH_BEFORE
+from ballmark.detect.foreground import CB, CHANGE, CR, GLOW, GLOW_BEFORE, SMOOTH, SMOOTH_BEFORE, Planes
 
 _GREY = -1
 VIEWS = np.array(
@@ -32,24 +32,24 @@ _TONE = np.round(28 * np.arcsinh(np.arange(-255, 256) / 6)).astype(np.int8)
 
 
 @compiled
-def _sample(planes: np.ndarray, spots: np.ndarray, views: np.ndarray, tone: np.ndarray, patches: np.ndarray) -> None:
-    _, rows, columns = planes.shape
+def _sample(planes: Planes, spots: np.ndarray, views: np.ndarray, tone: np.ndarray, patches: np.ndarray) -> None:
+    rows, columns = planes[0].shape
     side = patches.shape[2]
     across = np.empty(side, np.uint64)
     for n in range(len(spots)):
         x, y = spots[n, 0], spots[n, 1]
         for view in range(patches.shape[1]):
-            plane, step, zero = views[view, 0], views[view, 1] * spots[n, 2], views[view, 2]
-            shift = np.uint64(255 - (128 if zero == _GREY else np.int64(planes[zero, y, x])))
+            plane, step, zero = planes[views[view, 0]], views[view, 1] * spots[n, 2], views[view, 2]
+            shift = np.uint64(255 - (128 if zero == _GREY else np.int64(planes[zero][y, x])))
             for j in range(side):
                 across[j] = min(max(x + (j - side // 2) * step, 0), columns - 1)
             for i in range(side):
                 row = np.uint64(min(max(y + (i - side // 2) * step, 0), rows - 1))
                 for j in range(side):
-                    patches[n, view, i, j] = tone[planes[np.uint64(plane), row, across[j]] + shift]
+                    patches[n, view, i, j] = tone[plane[row, across[j]] + shift]
 
 
-def cut_patches(planes: np.ndarray, spots: np.ndarray, shape: tuple[int, int, int]) -> np.ndarray:
+def cut_patches(planes: Planes, spots: np.ndarray, shape: tuple[int, int, int]) -> np.ndarray:
     """(n, *shape) int8, centred on `spots` (n, 3). Samples beyond the picture repeat its edge."""
     patches = np.empty((len(spots), *shape), np.int8)
     _sample(planes, spots, VIEWS, _TONE, patches)

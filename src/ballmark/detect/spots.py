@@ -1,73 +1,114 @@
-"""Spots: places where the change plane peaks and stands clear of its surroundings, at three scales."""
+"""Spots: places where the change plane peaks and stands clear of its surroundings, at three scales.
 
-import cv2
+A spot is a row of column, row and stride. The stride, 1, 2 or 4 cells, is the spacing at which it is sampled.
+"""
+
 import numpy as np
 
 from ballmark.compiled import compiled
-from ballmark.detect.foreground import CHANGE, SMOOTH, shrink
+from ballmark.detect.foreground import SMOOTH, Foreground
+from ballmark.detect.pixels import blur_and_halve, frozen
 
-STRIDES = (1, 2, 4)
-"""Cells between samples at each scale."""
-_MOST = (96, 32, 12)
+_MOST_BY_STRIDE = {1: 96, 2: 24, 4: 8}
 _FAINTEST = 3
-_RUN = 32
+_GRADES = 128
+_NEAR_BONUS = 3.0
 
 
 @compiled
-def _find_peaks(smooth: np.ndarray, peaks: np.ndarray) -> int:
-    """Fill `peaks` with column, row and salience of each local extreme; return how many."""
+def _find_peaks(smooth: np.ndarray, flags: np.ndarray, words: np.ndarray, peaks: np.ndarray) -> int:
+    """Fill `peaks` with column, row and grade of salience for each local extreme; return how many.
+
+    `flags` is a zeroed row of scratch, and `words` the same memory as uint64, to skip flat ground eight cells at a time.
+    """
     rows, columns = smooth.shape
     count = 0
     for y in range(1, rows - 1):
-        line = smooth[y]
-        for run in range((columns + _RUN - 1) // _RUN):
-            # Nearly every run is flat. Unsigned indices and a fixed length let this test be a few vector instructions.
-            first = np.uint64(min(run * _RUN, columns - _RUN))
-            active = False
-            for k in range(_RUN):
-                active |= np.uint8(line[first + np.uint64(k)] - np.uint8(129 - _FAINTEST)) > np.uint8(2 * _FAINTEST - 2)
-            if not active:
+        above, level, below = smooth[y - 1], smooth[y], smooth[y + 1]
+        for x in range(columns - 2):
+            a, b, c, d = above[x], above[x + 1], above[x + 2], level[x]
+            e, f, g, h = level[x + 2], below[x], below[x + 1], below[x + 2]
+            centre = level[x + 1]
+            top = (centre >= max(a, b, c, d, np.uint8(128 + _FAINTEST))) & (centre > max(e, f, g, h))
+            bottom = (centre <= min(a, b, c, d, np.uint8(128 - _FAINTEST))) & (centre < min(e, f, g, h))
+            flags[x + 1] = top | bottom
+        for word in range(len(words)):
+            if words[word] == 0:
                 continue
-            for x in range(max(run * _RUN, 1), min(run * _RUN + _RUN, columns - 1)):
-                centre = np.int64(line[x])
-                sign = 1 if centre > 128 else -1
-                height = sign * (centre - 128)
-                if height < _FAINTEST or sign * (centre - line[x - 1]) < 0 or sign * (centre - line[x + 1]) <= 0:
-                    continue
-                highest = True
-                for k in range(x - 1, x + 2):
-                    highest &= sign * (centre - smooth[y - 1, k]) >= 0 and sign * (centre - smooth[y + 1, k]) > 0
-                if not highest or count == len(peaks):
+            for x in range(8 * word, 8 * word + 8):
+                if flags[x] == 0 or count == len(peaks):
                     continue
                 around = 0
-                for dy in range(-1, 2):
-                    for dx in range(-1, 2):
-                        reach = 3 if dx != 0 and dy != 0 else 4
-                        row, column = min(max(y + reach * dy, 0), rows - 1), min(max(x + reach * dx, 0), columns - 1)
-                        around += abs(np.int64(smooth[row, column]) - 128)
-                clutter = (around - height) / 8
-                peaks[count, 0] = x
-                peaks[count, 1] = y
-                peaks[count, 2] = (1.0 if sign > 0 else 0.6) * height / (clutter + 2.0)
+                for k in range(9):
+                    dx, dy = k % 3 - 1, k // 3 - 1
+                    reach = 3 + k % 2
+                    row, column = min(max(y + reach * dy, 0), rows - 1), min(max(x + reach * dx, 0), columns - 1)
+                    around += abs(np.int64(smooth[np.uint64(row), np.uint64(column)]) - 128)
+                height = abs(np.int64(level[x]) - 128)
+                # A ball is more often brighter than its background than darker.
+                salience = (1.0 if level[x] > 128 else 0.6) * height / ((around - height) / 8 + 2.0)
+                peaks[count, 0], peaks[count, 1], peaks[count, 2] = x, y, min(int(24 * salience), _GRADES - 1)
                 count += 1
     return count
 
 
-def find_spots(planes: np.ndarray) -> np.ndarray:
-    """(n, 3) int64 column, row and stride in cells; the most salient first at each scale."""
-    peaks = np.empty((8192, 3))
-    change, smooth = planes[CHANGE], planes[SMOOTH]
-    found = [np.empty((0, 4))]
-    for stride, most in zip(STRIDES, _MOST, strict=True):
+@compiled
+def _keep_best(peaks: np.ndarray, stride: int, spots: np.ndarray) -> int:
+    """Fill `spots` with the peaks of highest grade, in no order; return how many."""
+    tally = np.zeros(_GRADES, np.int64)
+    for i in range(len(peaks)):
+        tally[peaks[i, 2]] += 1
+    lowest, spare = _GRADES - 1, len(spots)
+    while lowest > 0 and tally[lowest] < spare:
+        spare -= tally[lowest]
+        lowest -= 1
+    count = 0
+    for i in range(len(peaks)):
+        spare -= peaks[i, 2] == lowest
+        if peaks[i, 2] > lowest or (peaks[i, 2] == lowest and spare >= 0):
+            spots[count, 0], spots[count, 1] = peaks[i, 0] * stride + stride // 2, peaks[i, 1] * stride + stride // 2
+            spots[count, 2] = stride
+            count += 1
+    return count
+
+
+def find_spots(foreground: Foreground) -> np.ndarray:
+    """(n, 3) int64: the most salient spots at each scale."""
+    smooth, change = foreground.planes[SMOOTH], foreground.half_change
+    peaks = np.empty((smooth.size // 16, 3), np.int32)
+    spots = np.empty((sum(_MOST_BY_STRIDE.values()), 3), np.int64)
+    count = 0
+    for stride, most in _MOST_BY_STRIDE.items():
         if stride > 1:
-            change = shrink(change, 2)
-            smooth = cv2.GaussianBlur(change, (3, 3), 0)
-        if smooth.shape[1] < _RUN:
-            break
-        count = _find_peaks(smooth, peaks)
-        best = peaks[np.argsort(-peaks[:count, 2], kind="stable")[:most]]
-        level = np.empty((len(best), 4))
-        level[:, :2], level[:, 2], level[:, 3] = best[:, :2] * stride + stride // 2, stride, best[:, 2]
-        found.append(level)
-    spots = np.concatenate(found)
-    return spots[:, :3].astype(np.int64)
+            smooth = np.full(change.shape, 128, np.uint8)
+            half = np.full((len(change) // 2, change.shape[1] // 2), 128, np.uint8)
+            blur_and_halve(change, smooth, half)
+            smooth, change = frozen(smooth), half
+        words = np.zeros(smooth.shape[1] // 8 + 1, np.uint64)
+        found = _find_peaks(smooth, words.view(np.uint8), words, peaks)
+        count += _keep_best(peaks[:found], stride, spots[count : count + most])
+    return spots[:count]
+
+
+@compiled
+def choose_spots(spots: np.ndarray, promise: np.ndarray, x: float, y: float, reach: float, chosen: np.ndarray) -> int:
+    """Fill `chosen` with separate spots of positive `promise`, best first; return how many. Uses up `promise`.
+
+    Spots within `reach` cells of `x`, `y`, where the ball last was, get the benefit of the doubt.
+    """
+    for i in range(len(spots)):
+        if (spots[i, 0] - x) * (spots[i, 0] - x) + (spots[i, 1] - y) * (spots[i, 1] - y) < reach * reach:
+            promise[i] += _NEAR_BONUS
+    for count in range(len(chosen)):
+        best = 0
+        for i in range(len(spots)):
+            if promise[i] > promise[best]:
+                best = i
+        if promise[best] <= 0:
+            return count
+        chosen[count, 0], chosen[count, 1], chosen[count, 2] = spots[best, 0], spots[best, 1], spots[best, 2]
+        for i in range(len(spots)):
+            apart = max(abs(spots[i, 0] - spots[best, 0]), abs(spots[i, 1] - spots[best, 1]))
+            if apart <= 2 * max(spots[i, 2], spots[best, 2]):
+                promise[i] = 0
+    return len(chosen)

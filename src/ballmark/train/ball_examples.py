@@ -58,12 +58,12 @@ class Collector:
     def watch(self, recording: Iterable[Marked]) -> None:
         foreground = None
         for frame, marks, complete in recording:
-            foreground = foreground or Foreground(frame)
+            foreground = foreground or Foreground(frame.image_size)
             if foreground.advance(frame) and marks:
                 self._take(foreground, marks, complete)
 
     def _take(self, foreground: Foreground, marks: list[Mark], complete: bool) -> None:
-        spots = find_spots(foreground.planes)
+        spots = find_spots(foreground)
         if not len(spots):
             return
         targets = label_spots(spots, marks, foreground.cell)

@@ -7,7 +7,7 @@ import torch
 from torch import nn
 from torch.nn import functional
 
-from ballmark.detect.judge import LOGIT, OFFSET_X, OFFSET_Y
+from ballmark.detect.judge import LOGIT, OFFSET_X
 from ballmark.detect.patches import CLOSE_LOOK, GLANCE
 from ballmark.train.ball_examples import Examples
 
