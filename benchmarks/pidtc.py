@@ -1,0 +1,62 @@
+"""The PIDTC paper's tables on the simulated rig and on the real Roland-Garros flights.
+
+About 45 minutes of one core. Run again with the same `--output`, it trains nothing twice.
+"""
+
+import argparse
+from pathlib import Path
+
+import numpy as np
+
+from ballmark.formats.camera_file import read_camera, write_camera
+from ballmark.formats.flights import read_flights, read_landings, write_flights, write_landings
+from ballmark.formats.tables import read_table
+from ballmark.formats.tracks import read_track
+from ballmark.records import Flight
+from ballmark.reproduce.pidtc.data import read_study
+from ballmark.reproduce.pidtc.document import reproduce
+from ballmark.sports import TENNIS
+
+
+def write_whole_flights(data: Path, folder: Path) -> None:
+    """The Roland-Garros flights come cut short. Find each in its point's track, and follow it up to its bounce."""
+    cut = data / "flights/roland_garros"
+    camera, landings = read_camera(cut / "camera.json"), read_landings(cut / "test.landings.csv")
+    tracks = [read_track(path, camera.image_size) for path in sorted((data / "points").glob("point_*.csv"))]
+    whole = {}
+    for flight in read_flights(cut / "test.csv"):
+        for number, track in enumerate(tracks):
+            for row in np.flatnonzero((track.uv == flight.uv[0]).all(axis=1)):
+                start = track.t[row] - flight.t[0]
+                part = track.between(track.t[row], start + landings[flight.name].t)
+                t, uv = part.t[part.seen] - start, part.uv[part.seen]
+                if np.array_equal(uv[:4], flight.uv[:4]):
+                    whole[number, row] = Flight(t, uv, flight.from_hit, flight.name)
+    flights = [whole[key] for key in sorted(whole)]
+    write_flights(folder / "flights.csv", flights)
+    write_landings(folder / "landings.csv", {flight.name: landings[flight.name] for flight in flights})
+    write_camera(folder / "camera.json", camera)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--data", type=Path, default=Path("../shared/data"))
+    parser.add_argument("--output", type=Path, default=Path("build/pidtc"))
+    options = parser.parse_args()
+    real = options.output / "flights/roland_garros"
+    write_whole_flights(options.data, real)
+    print(reproduce(read_study(options.data / "flights/rig", TENNIS, 0), options.output / "rig"))
+    print(reproduce(read_study(real, TENNIS, 0), options.output / "roland_garros", full=False))
+
+    table = read_table(options.output / "rig/tables.csv", ("protocol", "table", "model", "metric", "value"))
+    keys = zip(table.text("protocol"), table.text("model"), table.text("metric"), strict=True)
+    figure = dict(zip(keys, table.numbers("value"), strict=True))
+    ratio = figure["mixed", "Default, trained", "PhyBias"] / figure["mixed", "PIDTC, full schedule", "PhyBias"]
+    print("Targets, on the simulated rig")
+    print(f"PhyBias, paper's protocol: {figure['paper', 'PIDTC, full schedule', 'PhyBias']:.2f} cm (at most 17.07)")
+    print(f"Accuracy, paper's protocol: {figure['paper', 'CMP, full schedule', 'Accuracy']:.2f}% (at least 85.71)")
+    print(f"The default's error over PIDTC's, mixed leads: {ratio:.2f} (at most 0.5)")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,49 @@
+"""`ballmark dataset`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from ballmark.cli.options import OutputFolder, Seed
+from ballmark.errors import InputError
+
+
+def register(app: typer.Typer) -> None:
+    app.command()(dataset)
+
+
+def dataset(
+    results: Annotated[list[Path], typer.Argument(help="Folders written by `ballmark analyze`.")],
+    output: OutputFolder,
+    yolo: Annotated[bool, typer.Option("--yolo", help="Write ball crops for a YOLO detector, not flights.")] = False,
+    crop: Annotated[int, typer.Option(min=32, max=2048, help="With --yolo: a crop's side in pixels.")] = 64,
+    images: Annotated[int, typer.Option(min=30, max=1_000_000, help="With --yolo: the most images.")] = 5000,
+    seed: Seed = 0,
+) -> None:
+    """Turn analysed recordings into training data, with no labelling."""
+    from ballmark.formats.folder import check_free, staged
+    from ballmark.formats.results import ARCHIVE, read_results
+    from ballmark.train.datasets import gather_flights, write_flight_set
+    from ballmark.train.datasets_yolo import write_yolo_set
+
+    if crop % 32:
+        raise InputError(f"YOLO needs a side that is a multiple of 32, and --crop is {crop}. Try 64 or 160.")
+    # A batch keeps each recording's results in a folder of its own.
+    folders = [
+        folder for given in results for folder in sorted(path.parent for path in given.glob(f"*/{ARCHIVE}")) or [given]
+    ]
+    analyses = [read_results(folder) for folder in dict.fromkeys(folder.resolve() for folder in folders)]
+    if yolo:
+        check_free(output, "dataset-yolo", ("images", "labels", "data.yaml"))
+        with staged(output, "dataset-yolo", results) as scratch:
+            count = write_yolo_set(analyses, scratch, crop, images, seed)
+        print(f"{count} images of {crop}x{crop} pixels, described in {output / 'data.yaml'}.")
+        return
+    flight_set = gather_flights(analyses)
+    with staged(output, "dataset", results) as scratch:
+        write_flight_set(flight_set, scratch)
+    shots = sum(len(analysis.shots) for analysis in analyses)
+    print(f"{len(flight_set.flights)} flights from {shots} shots, in {output}.")
+    if flight_set.other_views:
+        print(f"{flight_set.other_views} more were left out: they were seen from another view than most.")

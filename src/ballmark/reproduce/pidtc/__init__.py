@@ -1,0 +1,1 @@
+"""Every table and loss curve of the PIDTC paper, measured again."""

@@ -1,0 +1,42 @@
+"""The paper's Figures 5 to 7: loss against epoch."""
+
+from pathlib import Path
+
+import numpy as np
+from matplotlib.figure import Figure
+
+from ballmark.reproduce.pidtc.experiment import Experiment
+from ballmark.reproduce.pidtc.tables import ABLATIONS, CLASSIFIERS, MODELS
+
+LOSS, BIAS, VALIDATION = range(3)
+
+
+def draw_curves(experiment: Experiment, title: str, path: Path) -> None:
+    curves = {name: run.curves for name, run in experiment.runs.items()}
+
+    def both(name: str) -> dict[str, np.ndarray]:
+        longest = curves.get(f"{name}-full", curves[name])
+        return {"training": longest[:, LOSS], "validation": longest[:, VALIDATION]}
+
+    def training(models: dict[str, str], column: int = LOSS) -> dict[str, np.ndarray]:
+        return {label: curves[name][:, column] for name, label in models.items()}
+
+    panels = {
+        "5a": ("Classifier", "BCE", both("cmp")),
+        "5b": ("Predictor", "MSE (px²)", both("pmc")),
+        "6a": ("Classifier ablations, training", "BCE", training(CLASSIFIERS)),
+        "6b": ("Predictor ablations, training", "MSE (px²)", training(ABLATIONS)),
+        "7a": ("Models, training", "MSE (px²)", training(MODELS)),
+        "7b": ("Models, training", "RMSE (px)", {label: mse**0.5 for label, mse in training(MODELS).items()}),
+        "7c": ("Models, training", "Bias (px)", training(MODELS, BIAS)),
+    }
+    figure = Figure(figsize=(12, 9), layout="constrained")
+    figure.suptitle(title, parse_math=False)
+    layout: list = [["5a"] * 3 + ["5b"] * 3, ["6a"] * 3 + ["6b"] * 3, ["7a", "7a", "7b", "7b", "7c", "7c"]]
+    for key, axes in figure.subplot_mosaic(layout).items():
+        heading, unit, lines = panels[key]
+        for label, values in lines.items():
+            axes.plot(np.arange(1, len(values) + 1), values, label=label, linewidth=1)
+        axes.set(title=f"Figure {key}. {heading}", xlabel="Epoch", ylabel=unit, yscale="log")
+        axes.legend(frameon=False)
+    figure.savefig(path, dpi=90)

@@ -1,0 +1,80 @@
+"""Analysed videos as a YOLO data set, labelled by the tracker: crops of the ball, and of what was mistaken for it."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+import cv2
+import numpy as np
+from rich.console import Console
+from rich.progress import track as progress
+
+from ballmark.detect.motion import MotionDetector
+from ballmark.detect.yolo import cut_crop
+from ballmark.errors import InputError
+from ballmark.records import Analysis, Candidates, Frame
+from ballmark.sports import get_sport
+from ballmark.video.file import read_frames
+
+VALIDATION_SHARE = 0.2
+SMALLEST_BOX = 12
+"""YOLO's finest grid is 8 pixels, and a box must hold one of its points to be learned."""
+DECOYS = 2
+"""Most crops without the ball to take from one frame."""
+
+
+def write_yolo_set(analyses: Sequence[Analysis], folder: Path, crop: int, most_images: int, seed: int = 0) -> int:
+    """Fill `folder` in Ultralytics' layout and count the images. The last fifth of each video is for validation."""
+    for analysis in analyses:
+        if analysis.still is None or not Path(analysis.source).is_file():
+            raise InputError(f"A YOLO data set needs videos, and {analysis.source} is none or has moved. Leave it out.")
+    for part in ("images/train", "images/val", "labels/train", "labels/val"):
+        (folder / part).mkdir(parents=True)
+    random = np.random.default_rng(seed)
+    seen = [np.flatnonzero(analysis.track.seen) for analysis in analyses]
+    share = min(1.0, most_images / (1 + DECOYS) / max(sum(map(len, seen)), 1))
+    count = 0
+    for number in progress(range(len(analyses)), "Cutting crops", console=Console(stderr=True)):
+        track = analyses[number].track
+        rows = seen[number][np.linspace(0, len(seen[number]) - 1, int(share * len(seen[number]))).astype(int)]
+        balls = dict(zip(track.frame[rows].tolist(), track.uv[rows], strict=True))
+        validation = set(track.frame[rows[round(len(rows) * (1 - VALIDATION_SHARE)) :]].tolist())
+        for frame, proposed in _proposals(analyses[number], set(balls)):
+            split = "val" if frame.index in validation else "train"
+            for place, (image, label) in enumerate(_crops(frame, proposed, balls[frame.index], crop, random)):
+                name = f"{split}/{number + 1}_{frame.index:06d}_{place}"
+                (folder / f"images/{name}.png").write_bytes(cv2.imencode(".png", image)[1].tobytes())
+                (folder / f"labels/{name}.txt").write_text(label)
+                count += 1
+    if not count:
+        raise InputError("The ball was not tracked in these videos. Analyse a recording that shows play.")
+    (folder / "data.yaml").write_text("train: images/train\nval: images/val\nnames:\n  0: ball\n")
+    return count
+
+
+def _proposals(analysis: Analysis, wanted: set[int]) -> Iterator[tuple[Frame, Candidates]]:
+    """The wanted frames, each with the candidates that a YOLO detector would be asked about."""
+    detector, held, last = MotionDetector(get_sport(analysis.sport)), {}, max(wanted, default=-1)
+    for frame in read_frames(Path(analysis.source)):
+        if frame.index in wanted:
+            held[frame.index] = frame
+        scene = analysis.scene_at(frame.t)
+        answers = detector.push(frame, scene.camera if scene else None)
+        yield from ((held.pop(answer.frame), answer) for answer in answers if answer.frame in held)
+        if frame.index >= last and not held:
+            break
+    yield from ((held.pop(answer.frame), answer) for answer in detector.flush() if answer.frame in held)
+
+
+def _crops(
+    frame: Frame, proposed: Candidates, ball: np.ndarray, side: int, random: np.random.Generator
+) -> Iterator[tuple[np.ndarray, str]]:
+    """Pictures and their label files. A frame in which no candidate backs the track gives none."""
+    distance = np.abs(proposed.uv - ball).max(axis=1)
+    if not (distance < SMALLEST_BOX / 2).any():
+        return
+    box = np.clip(1.5 * proposed.size[distance.argmin()], SMALLEST_BOX, side / 2)
+    image, corner = cut_crop(frame, ball + random.uniform(-0.25, 0.25, 2) * side, (side, side))
+    low, high = np.clip((ball - corner + 0.5 + [[-box / 2], [box / 2]]) / side, 0, 1)
+    yield image, "0 {:.5f} {:.5f} {:.5f} {:.5f}\n".format(*(low + high) / 2, *(high - low))
+    for index in [index for index in np.argsort(-proposed.score) if distance[index] > side + box][:DECOYS]:
+        yield cut_crop(frame, proposed.uv[index] + random.uniform(-0.25, 0.25, 2) * side, (side, side))[0], ""

@@ -1,0 +1,70 @@
+from dataclasses import replace
+
+import cv2
+import numpy as np
+import pytest
+
+from ballmark.formats.camera_file import read_camera
+from ballmark.formats.flights import read_flights, read_landings
+from ballmark.formats.results import write_results
+from ballmark.formats.tables import read_table
+from ballmark.synth.cameras import turned
+
+
+@pytest.fixture
+def results(rally_result, tmp_path):
+    write_results(rally_result, tmp_path / "batch/rally")
+    return tmp_path / "batch"
+
+
+def test_flights_are_labelled_by_their_measured_bounces(rally, results, run_ballmark, tmp_path):
+    assert run_ballmark("dataset", results, results / "rally", "-o", tmp_path / "set").status == 0
+    flights, landings = read_flights(tmp_path / "set/flights.csv"), read_landings(tmp_path / "set/landings.csv")
+    assert 4 <= len(flights) == len(landings) <= len(rally.truth.shots)
+    for flight in flights:
+        landing = landings[flight.name]
+        true = min(rally.truth.shots, key=lambda shot: abs(shot.t_bounce - landing.t))
+        assert np.linalg.norm(landing.xy - true.landing.xy) < 0.5
+        assert flight.t[-1] <= landing.t + 0.01
+
+    windows = read_table(tmp_path / "set/windows.csv", ("flight", "u1", "v25", "landing_u", "in"))
+    pixels = windows.pairs("landing_u", "landing_v")
+    on_ground = read_camera(tmp_path / "set/camera.json").to_ground(pixels)
+    assert on_ground == pytest.approx(np.array([landings[name].xy for name in windows.text("flight")]), abs=0.01)
+    assert np.median(np.linalg.norm(windows.pairs("u25", "v25") - pixels, axis=1)) < 15
+
+
+def test_flights_from_another_view_are_left_out(rally_result, results, run_ballmark, tmp_path):
+    scenes = tuple(replace(scene, camera=turned(scene.camera, [0, 0.1, 0])) for scene in rally_result.scenes)
+    write_results(replace(rally_result, scenes=scenes, shots=rally_result.shots[:3]), results / "a moved camera")
+    assert "another view" in run_ballmark("dataset", results, "-o", tmp_path / "set").out
+    assert {flight.name[0] for flight in read_flights(tmp_path / "set/flights.csv")} == {"2"}
+
+
+def test_yolo_boxes_hold_the_ball_and_validation_comes_last(results, run_ballmark, tmp_path):
+    assert run_ballmark("dataset", results, "--yolo", "--images", 150, "-o", tmp_path / "set").status == 0
+    frames, yellowness = {"train": [], "val": []}, []
+    for image in (tmp_path / "set/images").glob("*/*.png"):
+        frames[image.parent.name].append(int(image.stem.split("_")[1]))
+        if label := (tmp_path / "set/labels" / image.parent.name / f"{image.stem}.txt").read_text().split():
+            blue, green, _ = cv2.imread(str(image)).astype(float).transpose(2, 0, 1)
+            u, v = (64 * np.array(label[1:3], float)).astype(int)
+            yellowness.append((green - blue)[v, u] - np.median(green - blue))
+    assert 30 < len(yellowness) < len(frames["train"] + frames["val"]) <= 150
+    assert np.median(yellowness) > 15
+    assert max(frames["train"]) < min(frames["val"])
+
+
+@pytest.mark.parametrize(
+    ("change", "options", "complaint"),
+    [
+        ({"shots": ()}, [], "no shot with a measured bounce"),
+        ({"source": "moved.mp4"}, ["--yolo"], "needs videos"),
+        ({}, ["--yolo", "--crop", 100], "multiple of 32"),
+    ],
+)
+def test_results_that_make_no_data_set_are_refused(change, options, complaint, rally_result, run_ballmark, tmp_path):
+    write_results(replace(rally_result, **change), tmp_path / "results")
+    ran = run_ballmark("dataset", tmp_path / "results", *options, "-o", tmp_path / "set")
+    assert (ran.status, complaint in ran.err) == (2, True)
+    assert not list(tmp_path.glob("set/*"))

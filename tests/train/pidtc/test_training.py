@@ -1,0 +1,98 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from ballmark.errors import InputError
+from ballmark.predict.load import load_predictor
+from ballmark.predict.paper import METHODS
+from ballmark.reproduce.pidtc.data import simulate_study
+from ballmark.sports import TENNIS
+from ballmark.train.pidtc import train_model
+from ballmark.train.pidtc.examples import prepare_lesson
+
+torch = pytest.importorskip("torch")
+from ballmark.train.pidtc import fitting, networks, variants  # noqa: E402
+
+
+@pytest.fixture(scope="module")
+def study():
+    study = simulate_study(1)
+    return replace(study, training=study.training[:140])
+
+
+@pytest.fixture(scope="module")
+def lesson(study):
+    return prepare_lesson(*zip(*study.training, strict=True), study.camera, TENNIS, seed=0, paper_protocol=True)
+
+
+def test_the_cascade_has_the_papers_parameter_counts():
+    for build, millions in ((networks.Classifier, 0.15), (networks.Predictor, 5.38)):
+        assert round(sum(part.numel() for part in build().parameters()) / 1e6, 2) == millions
+
+
+@pytest.mark.parametrize(("asking", "asked"), [(25, 25), (2, 25), (1, 25), (1, 1)])
+def test_attention_and_its_short_cuts_equal_torchs_own(asking, asked):
+    torch.manual_seed(0)
+    ours, theirs = networks.Attention(16), torch.nn.MultiheadAttention(16, networks.HEADS, batch_first=True)
+    theirs.out_proj = ours.output
+    for name in ("weight", "bias"):
+        getattr(theirs, f"in_proj_{name}").data = torch.cat(
+            [getattr(p, name) for p in (ours.query, ours.key, ours.value)]
+        )
+    query, memory = 3 * torch.randn(3, asking, 16), 3 * torch.randn(3, asked, 16)
+    torch.testing.assert_close(ours(query, memory), theirs(query, memory, memory)[0])
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_each_method_learns_and_its_onnx_agrees_with_torch(method, study, lesson, tmp_path, monkeypatch):
+    fitted = []
+    monkeypatch.setattr(
+        variants, "fit", lambda *args, **options: fitted.append(fitting.fit(*args, **options)) or fitted[-1]
+    )
+    flights, landings = zip(*study.training, strict=True)
+    epochs = 6 if method == "transformer" else 14
+    train_model(method, flights, landings, study.camera, TENNIS, tmp_path / "m", epochs=epochs, paper_protocol=True)
+    assert [path.name for path in tmp_path.iterdir()] == ["m"]
+
+    predictor, tests = load_predictor(tmp_path / "m", TENNIS), study.tests[::4]
+    error = np.mean([np.linalg.norm(predictor.predict(flight, study.camera).xy - true.xy) for flight, true in tests])
+    assert error < 0.5 * np.mean([np.linalg.norm(lesson.training.xy.mean(axis=0) - true.xy) for _, true in tests])
+
+    label = None
+    if method == "pidtc":
+        label = variants.VARIANTS["cmp"].answer(fitted[0].network, lesson, lesson.validation, None) > 0
+        assert label.any() and not label.all()
+        assert fitted[0].curves[-1, 0] < 0.85 * fitted[0].curves[0, 0]
+    variant = variants.VARIANTS["pmc" if method == "pidtc" else method]
+    by_onnx = np.array([predictor.landing_pixel(window) for window in lesson.validation.windows])
+    assert by_onnx == pytest.approx(variant.answer(fitted[-1].network, lesson, lesson.validation, label), abs=0.01)
+
+
+def test_a_resumed_run_ends_as_an_unbroken_one_and_trains_only_the_rest(lesson, tmp_path, monkeypatch):
+    def train(epochs, name, seed=0):
+        return variants.VARIANTS["rnn"].train(lesson, epochs, seed, tmp_path / name, None)
+
+    whole = train(3, "whole.npz")
+    train(2, "parts.npz")
+    calls, one_epoch = [], fitting._one_epoch
+    monkeypatch.setattr(fitting, "_one_epoch", lambda *args: calls.append(1) or one_epoch(*args))
+    resumed = train(3, "parts.npz")
+    assert len(calls) == 1
+    assert np.array_equal(resumed.curves, whole.curves)
+    torch.testing.assert_close(resumed.network.state_dict(), whole.network.state_dict(), rtol=0, atol=0)
+    assert not np.array_equal(train(3, "parts.npz", seed=1).curves[0], whole.curves[0])
+
+    (tmp_path / "parts.npz").write_bytes(b"PK\x03\x04 cut short")
+    with pytest.raises(InputError, match="damaged"):
+        train(3, "parts.npz")
+
+
+def test_the_network_kept_is_the_best_on_validation_and_not_the_last(lesson, tmp_path):
+    # Against mirrored labels, the more it learns the worse it validates.
+    mirrored = replace(lesson.validation, pixel=2 * lesson.scaling.landing_mean - lesson.validation.pixel)
+    variant = variants.VARIANTS["rnn"]
+    fitted = variant.train(replace(lesson, validation=mirrored), 5, 0, tmp_path / "run.npz", None)
+    errors = (variant.answer(fitted.network, lesson, mirrored, None) - mirrored.pixel) / lesson.scaling.landing_sd
+    assert np.mean(errors**2) == pytest.approx(fitted.curves[:, 2].min(), rel=0.02)
+    assert fitted.curves[-1, 2] > 1.2 * fitted.curves[:, 2].min()
