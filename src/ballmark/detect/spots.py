@@ -19,7 +19,7 @@ _NEAR_BONUS = 3.0
 def _find_peaks(smooth: np.ndarray, flags: np.ndarray, words: np.ndarray, peaks: np.ndarray) -> int:
     """Fill `peaks` with column, row and grade of salience for each local extreme; return how many.
 
-    `flags` is a zeroed row of scratch, and `words` the same memory as uint64, to skip flat ground eight cells at a time.
+    `flags` is a zeroed row of scratch; `words` is the same memory as uint64, to skip eight flat cells at a time.
     """
     rows, columns = smooth.shape
     count = 0

@@ -24,7 +24,8 @@ _HOPELESS = 8.0
 _FASTEST = 4.0
 _JITTER = 0.0015
 _ACCELERATION = 0.8
-_BRISK = 0.12
+BRISK = 35.0
+"""Ball diameters a second across the picture: 2.3 m/s for a tennis ball."""
 _PACE_MEMORY = 0.4
 
 
@@ -72,13 +73,13 @@ def extend(nodes: np.ndarray, first: int, stop: int, best: int, step: float) -> 
                 along_sd = across_sd + 0.3 * speed * step + 0.1 * speed * dt
                 along, across = (dx * ux + dy * uy - speed * dt) / along_sd, (dx * uy - dy * ux) / across_sd
                 miss = along * along + across * across
-                cost = weight * 0.35 * math.log(along_sd * across_sd / (jitter * jitter))
+                cost = weight * 0.25 * math.log(along_sd * across_sd / (jitter * jitter))
                 cost += 3.0 * math.log(1.0 + miss / 4.0) + 0.02 * miss
                 share = dt / (dt + 0.012)
                 vx, vy = vx + share * (dx / dt - vx), vy + share * (dy / dt - vy)
-                pace = max(pace, min(speed, math.sqrt(vx * vx + vy * vy), 2 * _BRISK))
+                pace = max(pace, min(min(speed, math.sqrt(vx * vx + vy * vy)) / nodes[i, SIZE], 2 * BRISK))
             # A ball in play is slow only for moments; one that rolls or is carried is slow for long.
-            evidence = nodes[i, EVIDENCE] - 3.0 * max(0.0, 1.0 - pace / _BRISK)
+            evidence = nodes[i, EVIDENCE] - 3.0 * max(0.0, 1.0 - pace / BRISK)
             missed = min(0.2 * weight * max(dt / step - 1.5, 0.0), 1.5)
             merit = nodes[j, MERIT] + weight * evidence - cost - missed
             if merit > nodes[i, MERIT]:

@@ -1,7 +1,8 @@
 """Training the ball detector in two rounds: on labelled frames, then on all footage as the first round labels it."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 
 import cv2
@@ -15,6 +16,10 @@ from ballmark.errors import InputError
 from ballmark.formats.tables import read_table
 from ballmark.records import Frame
 from ballmark.sports import TENNIS
+from ballmark.synth.cameras import random_camera
+from ballmark.synth.play import rallies
+from ballmark.synth.render import Filming, render_frames
+from ballmark.synth.scenery import SURFACES, Venue
 from ballmark.track.link import Linker
 from ballmark.train.ball_examples import Collector
 from ballmark.train.ball_networks import export, fit, new_gate, new_judge
@@ -26,17 +31,19 @@ from ballmark.weights import Weights
 _VIDEOS = {".mp4", ".mov", ".m4v", ".mkv", ".avi", ".webm"}
 _STRETCH = 32
 _LONGEST_SIDE = 1920
+_NOWHERE = -1e4
+"""The position of a ball that is known not to be in the picture."""
 
 
 @dataclass(frozen=True)
 class Round:
     scenes: int
-    """Made-up recordings from each clip; the stills together count as two clips."""
+    """Made-up recordings from each clip; the stills and the simulated play each count as two clips."""
     gate_steps: int
     judge_steps: int
 
 
-ROUNDS = (Round(6, 800, 700), Round(18, 6000, 6000))
+ROUNDS = (Round(6, 800, 700), Round(18, 8000, 7000))
 
 
 def train_detector(
@@ -58,7 +65,10 @@ def train_detector(
         for clip in clips:
             if weights or _labels_of(clip).exists():
                 report(f"Round {number}: {clip.name}")
-                collector.watch(_with_scenes(clip, _ball_positions(clip, weights), plan.scenes, collector, rng))
+                balls = _ball_positions(clip, weights)
+                collector.watch(_with_scenes(read_frames(clip), balls, plan.scenes, collector, rng))
+        for _ in range(plan.scenes // 2):
+            collector.watch(_with_scenes(*_simulated(rng), 4, collector, rng))
         for index in rng.permutation(len(stills))[: 2 * plan.scenes]:
             collector.watch(_still_scene(stills[index], rng))
         if not sum(len(batch) for batch in collector.judge.targets):
@@ -105,7 +115,7 @@ def _ball_positions(clip: Path, weights: Weights | None) -> np.ndarray:
 
 
 def _with_scenes(
-    clip: Path, balls: np.ndarray, scenes: int, collector: Collector, rng: np.random.Generator
+    frames: Iterable[Frame], balls: np.ndarray, scenes: int, collector: Collector, rng: np.random.Generator
 ) -> Iterator[Marked]:
     """The clip as it is. On the way, so that it is decoded once, stretches of it are restaged for `collector`."""
     known = np.isfinite(balls).all(axis=1)
@@ -113,7 +123,7 @@ def _with_scenes(
     worth = known[: len(known) // _STRETCH * _STRETCH].reshape(-1, _STRETCH).mean(axis=1)
     wanted = np.append(rng.multinomial(scenes, worth / worth.sum()) if worth.any() else worth.astype(int), 0)
     stretch: list[Frame] = []
-    for frame in read_frames(clip):
+    for frame in frames:
         yield frame, [Mark(*balls[frame.index])] if known[frame.index] else [], True
         stretch.append(frame)
         if len(stretch) == _STRETCH:
@@ -127,6 +137,15 @@ def _with_scenes(
             stretch = []
 
 
+def _simulated(rng: np.random.Generator) -> tuple[Iterator[Frame], np.ndarray]:
+    """The start of a rendered point, for views from the side, a corner and low down, which the clips lack."""
+    seed, count = int(rng.integers(1 << 31)), 2 * _STRETCH
+    truth, camera = rallies(TENNIS, 4, seed), random_camera(seed)
+    filming = Filming(fps=30, venue=Venue(str(rng.choice(list(SURFACES)))), stray_balls=0, seed=seed)
+    balls = camera.project(truth.position(truth.frame_times(filming.fps)[:count]))
+    return islice(render_frames(truth, camera, filming), count), np.nan_to_num(balls, nan=_NOWHERE)
+
+
 def _stacked(frame: Frame, scale: float = 1.0) -> np.ndarray:
     size = [round(side * scale) for side in frame.image_size]
     return cv2.merge([cv2.resize(plane, size) for plane in (frame.luma, frame.cb, frame.cr)])
@@ -135,5 +154,4 @@ def _stacked(frame: Frame, scale: float = 1.0) -> np.ndarray:
 def _still_scene(image: Path, rng: np.random.Generator) -> Iterator[Marked]:
     """A still's own ball does not move, so it is background, like a ball left on the court."""
     picture = _stacked(next(read_frames(image)))
-    far_away = np.full((_STRETCH, 2), -1e4)
-    return restage(rng, [picture] * _STRETCH, far_away, rng.choice([25, 30, 60]))
+    return restage(rng, [picture] * _STRETCH, np.full((_STRETCH, 2), _NOWHERE), rng.choice([25, 30, 60]))

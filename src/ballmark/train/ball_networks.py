@@ -1,6 +1,8 @@
 """The detector's two networks, and how they are fitted."""
 
+import logging
 import math
+import warnings
 
 import numpy as np
 import torch
@@ -54,7 +56,7 @@ def fit(network: nn.Module, examples: Examples, steps: int, rng: np.random.Gener
     schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, 6e-3, total_steps=steps, pct_start=0.15)
     network.train().to(memory_format=torch.channels_last)
     for chosen in order[: steps * _BATCH].reshape(steps, _BATCH):
-        batch, wanted = _mirrored(np.stack([patches[i] for i in chosen]), targets[chosen], rng)
+        batch, wanted = _mirrored(np.stack([patches[i] for i in chosen]), targets[chosen])
         optimiser.zero_grad()
         _loss(network(batch), wanted).backward()
         optimiser.step()
@@ -62,7 +64,7 @@ def fit(network: nn.Module, examples: Examples, steps: int, rng: np.random.Gener
     network.eval()
 
 
-def _mirrored(patches: np.ndarray, targets: np.ndarray, rng: np.random.Generator) -> tuple[torch.Tensor, torch.Tensor]:
+def _mirrored(patches: np.ndarray, targets: np.ndarray) -> tuple[torch.Tensor, torch.Tensor]:
     """Half the batch flipped left to right. Up stays up: shoes are below players and light comes from above."""
     batch, half = torch.from_numpy(patches), len(patches) // 2
     batch[:half] = batch[:half].flip(3)
@@ -82,15 +84,17 @@ def _loss(verdicts: torch.Tensor, targets: torch.Tensor) -> torch.Tensor:
 
 def export(network: nn.Module, shape: tuple[int, int, int]) -> np.ndarray:
     """The ONNX graph, as uint8."""
-    program = torch.onnx.export(
-        network.to(memory_format=torch.contiguous_format),
-        (torch.zeros(2, *shape, dtype=torch.int8),),
-        input_names=["patches"],
-        output_names=["verdict"],
-        dynamic_shapes=({0: "spots"},),
-        dynamo=True,
-        verbose=False,
-    )
+    logging.getLogger("torch.onnx").setLevel(logging.ERROR)
+    with warnings.catch_warnings(action="ignore"):
+        program = torch.onnx.export(
+            network.to(memory_format=torch.contiguous_format),
+            (torch.zeros(2, *shape, dtype=torch.int8),),
+            input_names=["patches"],
+            output_names=["verdict"],
+            dynamic_shapes=({0: "spots"},),
+            dynamo=True,
+            verbose=False,
+        )
     model = program.model_proto
     for node in model.graph.node:
         del node.metadata_props[:]  # stack traces, with the paths of the machine that trained it

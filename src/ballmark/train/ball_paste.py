@@ -58,30 +58,36 @@ def random_optics(rng: np.random.Generator) -> Optics:
     return Optics(shutter, rng.uniform(1, 2.6), rng.choice([0, rng.uniform(0, 0.7)]))
 
 
-def random_sprite(rng: np.random.Generator, size: tuple[int, int], frames: int, fps: float, busy: np.ndarray) -> Sprite:
+def random_sprite(
+    rng: np.random.Generator, size: tuple[int, int], frames: tuple[int, int], fps: float, busy: np.ndarray
+) -> Sprite:
     """`busy` (n, 3) holds the frame, u and v of things that move: some balls turn there, as they do at a racket."""
     low, high = [(1.5, 4), (3, 10), (10, 24), (24, 70)][rng.choice(4, p=[0.25, 0.53, 0.15, 0.07])]
     diameter = low * (high / low) ** rng.random()
-    turn_at, turn_uv = rng.uniform(0, frames), rng.uniform(0, size)
+    turn_at, turn_uv = rng.uniform(*frames), rng.uniform(0, size)
     if len(busy) and rng.random() < _BUSY_SHARE:
         place = busy[rng.integers(len(busy))]
         turn_at, turn_uv = place[0], place[1:] + rng.normal(0, 12, 2)
     # A speed of 15 diameters a second is 1 m/s across the line of sight.
-    speeds = min(diameter, 14) * np.exp(rng.uniform(math.log(12), math.log(260)) + rng.normal(0, 0.3, 2)) / fps
+    speeds = min(diameter, 14) * np.exp(rng.uniform(math.log(12), math.log(380)) + rng.normal(0, 0.3, 2)) / fps
     headings = rng.uniform(0, 2 * math.pi, 2)
     velocities = speeds[:, None] * np.column_stack([np.cos(headings), np.sin(headings)])
     fall = min(diameter, 14) * rng.uniform(30, 150) / fps**2
     if rng.random() < 0.15:
         return Sprite(turn_at, turn_uv, velocities, fall, 1.3 * diameter, None, np.zeros(2), rng.uniform(0.1, 0.6))
     shading = rng.normal((0, -0.15), 0.12)
-    return Sprite(turn_at, turn_uv, velocities, fall, diameter, _ball_colour(rng), shading, rng.uniform(0.7, 1))
+    return Sprite(
+        turn_at, turn_uv, velocities, fall, diameter, _ball_colour(rng, diameter), shading, rng.uniform(0.7, 1)
+    )
 
 
-def _ball_colour(rng: np.random.Generator) -> np.ndarray:
-    """Optic yellow in sun or shade, often bleached; now and then the white or orange of table tennis."""
+def _ball_colour(rng: np.random.Generator, diameter: float) -> np.ndarray:
+    """Optic yellow in sun or shade, often bleached if small; now and then the white or orange of table tennis."""
     luma = rng.uniform(165, 250) if rng.random() < 0.8 else rng.uniform(80, 165)
     hue = rng.normal(3.3, 0.17) if rng.random() < 0.96 else rng.normal(2.5, 0.1)
-    saturation = rng.uniform(25, 100) if luma < 165 or rng.random() < 0.75 else rng.uniform(0, 25)
+    saturation = (
+        rng.uniform(25, 100) if luma < 165 or rng.random() < (0.75 if diameter < 9 else 0.94) else rng.uniform(0, 25)
+    )
     return np.array(
         [luma, 128 + saturation * luma / 220 * math.cos(hue), 128 + saturation * luma / 220 * math.sin(hue)]
     )

@@ -8,11 +8,13 @@ import av
 import cv2
 import numpy as np
 
+from ballmark.detect.foreground import KEY_INTERVAL
 from ballmark.records import Frame
 from ballmark.train.ball_paste import Mark, draw, random_optics, random_sprite
 from ballmark.video.frames import to_frame
 
 _SPRITES = 26
+_WATCHED = 15
 
 Marked = tuple[Frame, list[Mark], bool]
 """A frame, the balls in it, and whether those are all that it holds."""
@@ -23,19 +25,27 @@ def restage(
 ) -> Iterator[Marked]:
     """`pictures` are consecutive, (height, width, 3) Y, Cb, Cr; `balls` (n, 2) is the real ball, NaN if unknown."""
     size = (1280, 720) if rng.random() < 0.85 else (854, 480)
-    slowed = int(rng.choice([1, 3], p=[0.85, 0.15])) if fps < 100 else 1
-    fps = min(fps * slowed, 140)
-    count = min(round(0.3 * fps) + 14, (len(pictures) - 1) * slowed + 1)
-    times = rng.integers(len(pictures) - (count - 1) // slowed - ((count - 1) % slowed > 0)) + np.arange(count) / slowed
+    slowed = int(rng.choice([1, 3], p=[0.85, 0.15]))
+    fps = min(fps * slowed, 180 if slowed > 1 else 75)
+    # Two lone frames give the background its keys, which spares compressing all those between.
+    second, third = (math.ceil(key * KEY_INTERVAL * fps) for key in (1, 2))
+    count = min(third + _WATCHED, (len(pictures) - 1) * slowed + 1)
+    shown = [index for index in range(count) if index in (0, second) or index >= third]
+    times = rng.integers(len(pictures) - math.ceil((count - 1) / slowed)) + np.arange(count) / slowed
     times = times[:: rng.choice([1, -1])]
     views = _camera_work(rng, pictures[0].shape[1::-1], size, count, fps)
     recoloured = rng.random() < 0.5
     grade, sky, optics = _grade(rng, recoloured), _sky(rng, size), random_optics(rng)
     busy = _busy_places(pictures, times, views)
-    sprites = [random_sprite(rng, size, count, fps, busy) for _ in range(_SPRITES)]
-    grain = rng.normal(0, rng.choice([0.5, 2, 4]), (size[1] + 16, size[0] + 16)).round().astype(np.int8)
+    sprites = [random_sprite(rng, size, (min(third, count), count), fps, busy) for _ in range(_SPRITES)]
+    grain = (
+        rng.normal(0, rng.choice([0.3, 1.5, 3], p=[0.5, 0.3, 0.2]), (size[1] + 16, size[0] + 16))
+        .round()
+        .astype(np.int8)
+    )
     painted, marks, complete = [], [], []
-    for index, (time, view) in enumerate(zip(times, views, strict=True)):
+    for index in shown:
+        time, view = times[index], views[index]
         before, after = math.floor(time), math.ceil(time)
         picture = _filmed(pictures[before], view, size)
         if after != before:
@@ -52,11 +62,9 @@ def restage(
         luma = cv2.add(luma, grain[down : down + size[1], across : across + size[0]], dtype=cv2.CV_8U)
         chroma = [cv2.resize(plane, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA) for plane in (cb, cr)]
         painted.append(np.vstack([luma, np.vstack(chroma).reshape(-1, size[0])]))
-    for index, decoded in enumerate(_compressed(painted, size, int(rng.integers(19, 35)))):
-        if index / fps > 0.2:
-            yield to_frame(decoded, index, index / fps, size), marks[index], complete[index]
-        else:
-            yield to_frame(decoded, index, index / fps, size), [], False
+    decoded = _compressed(painted, size, rng)
+    for index, frame, balls_in_it, accounted in zip(shown, decoded, marks, complete, strict=True):
+        yield to_frame(frame, index, index / fps, size), balls_in_it if index > third else [], accounted
 
 
 def _filmed(picture: np.ndarray, view: np.ndarray, size: tuple[int, int]) -> np.ndarray:
@@ -96,19 +104,19 @@ def _sky(rng: np.random.Generator, size: tuple[int, int]) -> np.ndarray:
 
 def _busy_places(pictures: Sequence[np.ndarray], times: np.ndarray, views: list[np.ndarray]) -> np.ndarray:
     """(n, 3) frame, u, v where the footage changes strongly, late enough for the background to be known."""
-    index = 3 * len(times) // 4
+    index = max(len(times) - _WATCHED // 2, 0)
     now, then = (pictures[int(times[i])][::8, ::8, 0] for i in (index, index // 2))
     rows, columns = np.nonzero(cv2.absdiff(now, then) > 40)
     uv = np.column_stack([8 * columns, 8 * rows, np.ones(len(rows))]) @ views[index].T
     return np.column_stack([np.full(len(uv), index), uv])
 
 
-def _compressed(pictures: list[np.ndarray], size: tuple[int, int], quality: int) -> Iterator[av.VideoFrame]:
+def _compressed(pictures: list[np.ndarray], size: tuple[int, int], rng: np.random.Generator) -> Iterator[av.VideoFrame]:
     encoder, decoder = av.CodecContext.create("libx264", "w"), av.CodecContext.create("h264", "r")
     encoder.width, encoder.height = size
     encoder.pix_fmt, encoder.time_base = "yuv420p", Fraction(1, 30)
     encoder.thread_count = decoder.thread_count = 1
-    encoder.options = {"crf": str(quality), "preset": "superfast"}
+    encoder.options = {"crf": str(rng.integers(19, 35)), "g": str(rng.choice([10, 250])), "preset": "superfast"}
     packets = []
     for index, picture in enumerate(pictures):
         frame = av.VideoFrame.from_ndarray(picture, format="yuv420p")
