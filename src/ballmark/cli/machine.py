@@ -1,0 +1,70 @@
+"""`ballmark machine plan` and `ballmark machine fit`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from ballmark.cli.options import Doubles, OutputFile, Seed, SportName
+
+
+def plan(
+    machine: Annotated[Path, typer.Argument(help="A machine.toml; or a fitted .json, to plan feeds that improve it.")],
+    output: Annotated[Path | None, typer.Option("--output", "-o", help="The plan to write; else it is shown.")] = None,
+    count: Annotated[int, typer.Option(help="How many feeds.")] = 60,
+    backwards: Annotated[
+        list[str] | None, typer.Option(metavar="DIAL", help="A dial that gives less as it is turned up; repeat it.")
+    ] = None,
+    sport: SportName = "tennis",
+    doubles: Doubles = False,
+    seed: Seed = 0,
+) -> None:
+    """List the dial settings worth filming, one ball each, in order."""
+    from ballmark.aim.machine import FittedMachine
+    from ballmark.aim.machine_plan import plan_feeds
+    from ballmark.formats.atomic import protect_inputs
+    from ballmark.formats.machine import read_machine
+    from ballmark.formats.tables import write_table
+    from ballmark.sports import get_sport
+
+    known = FittedMachine.load(machine) if machine.suffix.lower() == ".json" else read_machine(machine)
+    settings = plan_feeds(known, count, get_sport(sport, doubles), backwards or (), seed)
+    columns = (known.fit.machine if isinstance(known, FittedMachine) else known).columns(settings)
+    if output:
+        protect_inputs(output, machine)
+        write_table(output, {"feed": range(1, count + 1), **columns}, decimals=9)
+        typer.echo(f"Wrote {count} feeds to {output}. Film one ball at each, in order; a ball in the net still counts.")
+    else:
+        for feed in range(count):
+            typer.echo(f"{feed + 1:>4}  " + ", ".join(f"{name} {values[feed]:g}" for name, values in columns.items()))
+
+
+def fit(
+    machine: Annotated[Path, typer.Argument(help="A machine.toml: its position and dials.")],
+    feeds: Annotated[Path, typer.Argument(help="The dials and x,y of each feed; with --shots, the plan.")],
+    output: OutputFile,
+    shots: Annotated[Path | None, typer.Option(help="The shots.csv of the video in which the plan was fed.")] = None,
+    sport: SportName = "tennis",
+    doubles: Doubles = False,
+) -> None:
+    """Learn what the dials do, and the machine's scatter, for `ballmark aim --machine`."""
+    from ballmark.aim.describe import as_text, describe_fit
+    from ballmark.aim.machine_fit import fit_machine
+    from ballmark.formats.atomic import protect_inputs
+    from ballmark.formats.machine import read_machine
+    from ballmark.formats.machine_feeds import read_feeds, read_filmed_plan
+    from ballmark.sports import get_sport
+
+    protect_inputs(output, machine, feeds, shots)
+    described = read_machine(machine)
+    filmed = read_filmed_plan(feeds, shots, described) if shots else read_feeds(feeds, described)
+    fitted = fit_machine(described, filmed, get_sport(sport, doubles))
+    fitted.save(output)
+    typer.echo(as_text([*describe_fit(fitted), ("Written", str(output))]))
+
+
+def register(app: typer.Typer) -> None:
+    group = typer.Typer(help="Learn what a ball machine's dials do.", no_args_is_help=True, rich_markup_mode=None)
+    group.command()(plan)
+    group.command()(fit)
+    app.add_typer(group, name="machine")
