@@ -24,7 +24,7 @@ def write_clip(
     """`times` in seconds. The pictures are stored turned, with a flag that tells a player to turn them back."""
     times = np.arange(100) / 25 if times is None else times
     with av.open(str(target), "w", format=container, options=options) as output:
-        tuning = {"g": "10", "preset": "veryfast", "x265-params": "log-level=none"}
+        tuning = {"g": "10", "preset": "superfast", "crf": "20", "x265-params": "log-level=none"}
         stream = output.add_stream(codec, 25, tuning)
         stream.pix_fmt, stream.codec_context.time_base = pixels, Fraction(1, 1000)
         if turns:

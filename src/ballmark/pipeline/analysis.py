@@ -80,7 +80,8 @@ def read_table_piece(path: Path, settings: Settings) -> Piece:
     camera = settings.camera
     if camera is None:
         raise InputError(
-            f"{path} is a track table, which shows no court. Give its camera with --camera; `ballmark calibrate` makes one."
+            f"{path} is a track table, which shows no court. "
+            "Give its camera with --camera; `ballmark calibrate` makes one."
         )
     track = read_track(path, camera.image_size, settings.fps)
     sightings = [Sighting(shot, camera) for shot in find_shots(track, camera, settings.sport)]
