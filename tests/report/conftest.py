@@ -19,9 +19,10 @@ def rally():
 
 @pytest.fixture(scope="session")
 def filmed(tmp_path_factory):
-    """An analysis of a clip with an awkward name, whose every frame shows its own number."""
+    """An analysis of a clip with an awkward name and a late first stamp, whose every frame shows its own number."""
     truth, source = rallies(TENNIS, 4, 47), tmp_path_factory.mktemp("clip") / f"{HOSTILE}.mp4"
-    encode_video(source, (Frame.from_bgr(numbered_picture(i), i, t) for i, t in enumerate(truth.frame_times(30))))
+    stamps = 0.2 + truth.frame_times(30)
+    encode_video(source, (Frame.from_bgr(numbered_picture(i), i, t) for i, t in enumerate(stamps)))
     analysis = analysis_of(truth, named_camera("stand", TENNIS, (320, 180)), 30, source)
     return replace(
         analysis,

@@ -12,7 +12,7 @@ from ballmark.court import Zone
 from ballmark.formats.zones import TargetZone
 from ballmark.records import Landing, Skipped
 from ballmark.report.index import render_index
-from ballmark.report.notebook import render_notebook
+from ballmark.report.notebook import notebook_html
 from ballmark.report.page import render_report
 from ballmark.sports import TABLE_TENNIS
 from ballmark.synth.cameras import turned
@@ -104,7 +104,7 @@ def test_playing_replays_the_shot_and_returns_to_its_bounce(visit, filmed, tmp_p
     page.get_by_label("Playback speed").select_option("1")
     expect(page.locator("#viewer .dot")).to_have_count(1, timeout=20_000)
     expect(page.locator("#play")).to_have_text("Play", timeout=20_000)
-    assert page.locator("video").evaluate("v => v.currentTime") == pytest.approx(filmed.shots[0].t_bounce, abs=0.02)
+    assert frame_shown(page.locator("video")) == round(filmed.shots[0].t_bounce * 30)
 
 
 def test_stills_stand_in_for_a_video_that_will_not_play(visit, filmed, tmp_path):
@@ -190,6 +190,6 @@ def test_the_answers_and_the_map_need_no_script(visit, rally):
 
 
 def test_the_report_works_inside_a_notebook(visit, rally):
-    frame = visit(f"<meta charset=utf-8>{render_notebook(rally)}").frame_locator("iframe")
+    frame = visit(f"<meta charset=utf-8>{notebook_html(rally)}").frame_locator("iframe")
     frame.get_by_label("Next shot").click()
     expect(frame.locator("[data-fact=number]")).to_have_text("2")

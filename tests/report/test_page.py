@@ -13,6 +13,9 @@ from ballmark.records import Skipped, Track
 from ballmark.report.page import render_report
 from ballmark.report.quality import resolve_lines
 from ballmark.sports import TENNIS
+from ballmark.synth.cameras import named_camera
+from ballmark.synth.play import rallies
+from tests.report.made_up import analysis_of
 
 
 def data_of(page):
@@ -46,10 +49,12 @@ def test_a_name_that_is_not_utf8_can_be_saved(rally):
     assert b"caf?.mp4" in render_report(replace(rally, source="caf\udce9.mp4"), None).encode()
 
 
-def test_2000_shots_with_stills_stay_under_10_mb(rally):
-    shots = tuple(replace(rally.shots[i % 40], number=i + 1) for i in range(2000))
-    stills = {shot.number: (shot.t_hit, bytes(12_000)) for shot in shots}
-    page = render_report(replace(rally, shots=shots, shot_stills=stills), None)
+def test_2000_shots_with_stills_and_a_moving_camera_stay_under_10_mb():
+    camera = named_camera("stand", TENNIS, (3840, 2160))
+    rally = analysis_of(rallies(TENNIS, 2000), camera, fps=60)
+    rally = replace(rally, scenes=(replace(rally.scenes[0], moves=((0.0, camera),)),))
+    stills = {shot.number: (shot.t_hit, bytes(12_000)) for shot in rally.shots}
+    page = render_report(replace(rally, shot_stills=stills, still=bytes(300_000), still_t=0.0), None)
     assert len(page.encode()) < 10e6
     assert sum("still" in shot for shot in data_of(page)["shots"]) > 150
 

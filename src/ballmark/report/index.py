@@ -1,6 +1,7 @@
 """The page that compares several recordings."""
 
 import os
+import random
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 from urllib.parse import quote
@@ -36,5 +37,6 @@ def _entry(name: str, analysis: Analysis, zones: Sequence[TargetZone]) -> dict[s
         "notes": analysis.notes,
         "summary": summarise(analysis, zones),
         "court": court,
-        "marks": marks[:: len(marks) // MAX_MARKS + 1],
+        # Not every nth, which in a rally could be one end only.
+        "marks": random.Random(0).sample(marks, min(len(marks), MAX_MARKS)),
     }

@@ -46,6 +46,7 @@ def tabulate(shots: Sequence[Shot], court: Court, zones: Sequence[TargetZone] = 
     result = np.array([_result(shot, side, court) for shot, side in zip(shots, heading, strict=True)], str)
     xy = np.array([shot.landing.xy if shot.landing else (math.nan, math.nan) for shot in shots]).reshape(-1, 2)
     crossed = (result != "net") & (xy[:, 1] * heading >= 0)
+    clearance = np.array([shot.net_clearance for shot in shots])
     target = np.full(len(shots), -1)
     for index in sorted(range(len(zones)), key=lambda index: (zones[index].points, -index)):
         target[crossed & zones[index].contains(xy)] = index
@@ -58,7 +59,7 @@ def tabulate(shots: Sequence[Shot], court: Court, zones: Sequence[TargetZone] = 
         xy=xy,
         depth=np.where(crossed, np.abs(xy[:, 1]), math.nan),
         speed=np.array([shot.speed for shot in shots]),
-        clearance=np.where(result == "net", math.nan, [shot.net_clearance for shot in shots]),
+        clearance=np.where(crossed | ((result != "net") & (clearance >= 0)), clearance, math.nan),
         target=target,
     )
 

@@ -57,7 +57,7 @@ class Overlay:
         if last and last.call in _CALLS:
             labels.append((_verdict(last), _CALLS[last.call]))
         if forecast:
-            labels.append((f"Predicted: {text.percent(forecast.p_in)} in", _FORECAST))
+            labels.append((f"Shot {self._shots[done].number}: predicted {text.percent(forecast.p_in)} in", _FORECAST))
         for row, (words, colour) in enumerate(labels):
             self._draw_label(picture, words, colour, row, unit)
         return picture
@@ -95,7 +95,7 @@ def _forecast_at(shot: Shot, t: float) -> Landing | None:
 
 
 def _verdict(shot: Shot) -> str:
-    parts = [shot.call.upper()]
+    parts = [f"Shot {shot.number}: {shot.call.upper()}"]
     if shot.call != "close" and math.isfinite(shot.margin):
         parts[0] += f" by {text.length(abs(shot.margin))}"
     return " · ".join([*parts, text.speed(shot.speed)] if math.isfinite(shot.speed) else parts)

@@ -13,7 +13,7 @@ from ballmark.report.shapes import reach
 from ballmark.report.summary import Spread
 
 # A pixel that covers more of the court's half-length than this is worth a warning.
-COARSE = 0.01
+COARSE = 0.02
 
 
 @dataclass(frozen=True)

@@ -13,8 +13,9 @@ from ballmark.report.markup import jpeg_url, rounded, svg_path
 from ballmark.report.outcomes import ERRORS, Outcomes, sighting_times
 
 # These keep a page of 2,000 shots under 10 MB.
-MAX_SIGHTINGS, MAX_PATH_POINTS, MAX_FORECASTS = 32, 20, 10
-MAX_STILL_BYTES = 3_000_000
+MAX_PATH_POINTS, MAX_FORECASTS = 20, 10
+SIGHTINGS_IN_ALL, FEWEST_SIGHTINGS, MOST_SIGHTINGS = 40_000, 12, 100
+MAX_STILL_BYTES = 2_500_000
 
 
 class Views:
@@ -43,6 +44,7 @@ class Views:
 
 def replay_shots(analysis: Analysis, outcomes: Outcomes, views: Views) -> list[dict[str, Any]]:
     stills = _stills_that_fit(analysis.shot_stills)
+    sightings = min(max(SIGHTINGS_IN_ALL // max(len(outcomes), 1), FEWEST_SIGHTINGS), MOST_SIGHTINGS)
     replays = []
     for row, shot in enumerate(analysis.shots):
         ended = float(outcomes.t[row])
@@ -56,12 +58,12 @@ def replay_shots(analysis: Analysis, outcomes: Outcomes, views: Views) -> list[d
         }
         if analysis.scenes:
             scene = views.scene(shown)
-            replay |= {"view": views.place(shown), "overlay": _in_picture(shot, scene, shown)}
+            replay |= {"view": views.place(shown), "overlay": _in_picture(shot, scene, shown, sightings)}
             still_t, jpeg = stills.get(shot.number, (math.nan, b""))
             if jpeg and views.scene(still_t) is scene:
                 replay["still"] = jpeg_url(jpeg)
                 if scene.moves:
-                    replay["overlayOnStill"] = _in_picture(shot, scene, still_t)
+                    replay["overlayOnStill"] = _in_picture(shot, scene, still_t, sightings)
         replays.append(replay)
     return replays
 
@@ -96,9 +98,9 @@ def _facts(shot: Shot, result: str, end: str, depth: float) -> dict[str, Any]:
     }
 
 
-def _in_picture(shot: Shot, scene: Scene, t: float) -> dict[str, Any]:
+def _in_picture(shot: Shot, scene: Scene, t: float, sightings: int) -> dict[str, Any]:
     """Pixels in the frame at `t`: the sightings with their times, the fitted flight, the mark and its ellipse."""
-    times, uv = _thinned(sighting_times(shot), MAX_SIGHTINGS), _thinned(shot.flight.uv, MAX_SIGHTINGS)
+    times, uv = _thinned(sighting_times(shot), sightings), _thinned(shot.flight.uv, sightings)
     if scene.moves and len(shot.path):
         # The sightings are in the reference view: carry each along with the point of the flight that it shows.
         xyz = np.column_stack([np.interp(times, shot.path[:, 0], axis) for axis in shot.path[:, 1:].T])

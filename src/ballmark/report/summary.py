@@ -109,8 +109,8 @@ def measures(outcomes: Outcomes) -> dict[str, np.ndarray]:
 def trend(t: np.ndarray, values: np.ndarray, as_share: bool, max_blocks: int = MAX_BLOCKS) -> np.ndarray:
     """(n, 2) time and median, or share, of equal blocks of shots; empty if there are too few for two blocks."""
     known = np.column_stack([t, values])[np.isfinite(t) & np.isfinite(values)]
-    # More shots give both more blocks and steadier ones.
-    blocks = min(math.isqrt(len(known) // 2), max_blocks)
+    # More shots give both more blocks and steadier ones. An even number agrees with a comparison of the halves.
+    blocks = min(2 * math.isqrt(len(known) // 8), max_blocks)
     if blocks < 2:
         return np.empty((0, 2))
     return np.array(

@@ -5,6 +5,9 @@ const [RUN_UP, RUN_ON] = [0.4, 0.5];
 // A frame's own time, once rounded, can fall just inside the frame before.
 const INTO_FRAME = 0.001;
 let viewed;
+// Our times count from the first frame, which some files stamp later than zero. The player starts there.
+let origin = 0;
+const now = () => video.currentTime - origin;
 
 function showInViewer(shot) {
   viewed = shot;
@@ -29,7 +32,7 @@ function showInViewer(shot) {
 
 function seek(t) {
   video.pause();
-  video.currentTime = (scrub.value = t) + INTO_FRAME;
+  video.currentTime = origin + (scrub.value = t) + INTO_FRAME;
 }
 
 function drawOverlay(t) {
@@ -45,8 +48,8 @@ function drawOverlay(t) {
 
 function followPlayback() {
   if (video.paused && !video.ended) return;
-  if (video.ended || video.currentTime >= scrub.max) return showInViewer(viewed);
-  drawOverlay((scrub.value = video.currentTime));
+  if (video.ended || now() >= scrub.max) return showInViewer(viewed);
+  drawOverlay((scrub.value = now()));
   requestAnimationFrame(followPlayback);
 }
 
@@ -57,10 +60,17 @@ function setPlayable(playable) {
 
 // A browser that lacks the picture's codec may still load the sound, and some servers do not let it seek.
 // A file of another shape, or one that ends before the last shot, is not the one that was analysed.
-video.onloadedmetadata = () => {
+function checkVideo() {
+  origin = video.currentTime;
   const [width, height] = data.views[0].size;
   const sameShape = Math.abs((video.videoWidth * height) / (video.videoHeight * width) - 1) < 0.02;
   setPlayable(sameShape && video.seekable.length > 0 && video.seekable.end(0) >= data.shots.at(-1).times[2] - 0.1);
+}
+
+// Where the player starts is known only once it has a frame, which phones do not load until asked to seek.
+video.onloadedmetadata = () => {
+  video.addEventListener("seeked", checkVideo, { once: true });
+  video.currentTime = 0;
 };
 video.onerror = () => setPlayable(false);
 video.onplay = video.onpause = () => ($("#play").textContent = video.paused ? "Play" : "Pause");
@@ -72,7 +82,7 @@ scrub.oninput = () => {
 $("#rate").onchange = (event) => (video.playbackRate = +event.target.value);
 $("#play").onclick = () => {
   if (!video.paused) return video.pause();
-  if (video.currentTime >= viewed.times[2]) seek(+scrub.min);
+  if (now() >= viewed.times[2]) seek(+scrub.min);
   // Pausing before playback has begun rejects the promise; real failures arrive as `error` events.
   video.play().catch(() => {});
 };
