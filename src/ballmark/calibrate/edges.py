@@ -110,7 +110,7 @@ def hough_lines(paint: Paint, most: int) -> np.ndarray:
 
 
 def _trace(points: np.ndarray, normal: np.ndarray, offset: float) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Fit a line near the given one. Gives the points it uses up, those in its main stretch, and that stretch's ends."""
+    """Fit a line near the given one. Gives the points it uses up, those in its main stretch, and its ends."""
     run, ends = np.empty(0, int), np.empty((2, 2))
     for _ in range(2):
         near = np.flatnonzero(np.abs(points @ normal - offset) < 2)

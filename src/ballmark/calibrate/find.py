@@ -1,16 +1,16 @@
 """Finding the court in one picture, with no clicks."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import islice
 
 import cv2
 import numpy as np
 
 from ballmark.calibrate.edges import Paint, find_paint, hough_lines
-from ballmark.calibrate.fit import USUAL, Fit, Sightings, adjust, with_covariance
+from ballmark.calibrate.fit import FINE, USUAL, Fit, Sightings, adjust, with_covariance
 from ballmark.calibrate.homography import camera_for, centred_lenses, matching_lenses
-from ballmark.calibrate.judge import Evidence, objection, weigh
+from ballmark.calibrate.judge import Verdict, coverage, judge
 from ballmark.calibrate.refine import polish, snap
 from ballmark.calibrate.search import guess_courts
 from ballmark.camera import Camera, Lens, scaled_matrix
@@ -22,13 +22,6 @@ from ballmark.sports import Sport
 _WORKING_AREA = 1280 * 720
 _ROUNDS = ((0.0, 14, 3), (0.0, 26, 8), (0.15, 20, 5), (0.35, 20, 5), (0.0, 42, 12))
 """Barrel distortion assumed, lines used and guesses tried, in each round of the search. Most pictures need one."""
-
-
-@dataclass(frozen=True, eq=False)
-class _Candidate:
-    camera: Camera
-    evidence: Evidence
-    objection: str | None
 
 
 def find_camera(frame: Frame, sport: Sport, lens: Lens | None = None) -> Camera:
@@ -58,10 +51,11 @@ def search(
 ) -> tuple[Fit, Sightings] | str:
     """The fit and what it rests on, or the reason why there is none."""
     gray = _working_picture(luma)
+    paint = find_paint(gray)
     best = None
-    for candidates in islice(_rounds(gray, court), 1 if quick else None):
-        best = max([*candidates, best] if best else candidates, key=_merit, default=None)
-        if best and _beyond_doubt(best):
+    for verdicts in islice(_rounds(gray, paint, court), 1 if quick else None):
+        best = max([*verdicts, best] if best else verdicts, key=lambda verdict: verdict.merit, default=None)
+        if best and best.beyond_doubt:
             break
     if best is None:
         return "the picture has no pattern of straight white lines like a court's"
@@ -71,18 +65,14 @@ def search(
     camera = _resized(best.camera, size)
     if luma.size > 4 * gray.size:
         camera = snap(luma, camera, court, USUAL, (4,))
-    fit, seen = polish(luma, _facing(camera), court, lens)
+    fit, seen = polish(luma, camera, court, lens)
+    if fit.camera.position[1] > 0:
+        # The court looks the same turned by half a turn; the frame is the one with the camera at y <= 0.
+        turned = replace(fit.camera, rvec=cv2.Rodrigues(fit.camera.rotation * [-1, -1, 1])[0].ravel())
+        seen = replace(seen, xyz=seen.xyz * [-1, -1, 1])
+        fit = adjust(turned, seen, fit.free, fit.cropped, steps=0)
     small = _resized(fit.camera, best.camera.image_size)
-    return objection(weigh(gray, small, court), small, court) or (fit, seen)
-
-
-def _merit(candidate: _Candidate) -> float:
-    return candidate.evidence.score * candidate.evidence.share * (0.6 if candidate.objection else 1)
-
-
-def _beyond_doubt(candidate: _Candidate) -> bool:
-    evidence = candidate.evidence
-    return not candidate.objection and evidence.share > 0.8 and evidence.found.sum() >= len(evidence.found) - 1
+    return judge(gray, paint, small, court).objection or (fit, seen)
 
 
 def _working_picture(luma: np.ndarray) -> np.ndarray:
@@ -97,16 +87,8 @@ def _resized(camera: Camera, size: tuple[int, int]) -> Camera:
     return replace(camera, image_size=size, K=scaled_matrix(camera.K, np.divide(size, camera.image_size)))
 
 
-def _facing(camera: Camera) -> Camera:
-    """The camera, with the court turned by half a turn if that puts it at y <= 0."""
-    if camera.position[1] <= 0:
-        return camera
-    return replace(camera, rvec=cv2.Rodrigues(camera.rotation * [-1, -1, 1])[0].ravel())
-
-
-def _rounds(gray: np.ndarray, court: Court) -> Iterator[list[_Candidate]]:
+def _rounds(gray: np.ndarray, paint: Paint, court: Court) -> Iterator[list[Verdict]]:
     size = gray.shape[1], gray.shape[0]
-    paint = find_paint(gray)
     straight = hough_lines(paint, 50)
     tried = 0
     for barrel, count, most in _ROUNDS:
@@ -115,18 +97,19 @@ def _rounds(gray: np.ndarray, court: Court) -> Iterator[list[_Candidate]]:
             guesses = guess_courts(unbent, hough_lines(unbent, count), size, court.lines, most)
         else:
             guesses, tried = guess_courts(paint, straight[:count], size, court.lines, most, tried), count
-        candidates = []
-        for guess in guesses:
-            camera = _first_camera(guess, size, court, barrel)
-            if camera is None:
-                continue
-            camera = snap(gray, camera, court, USUAL, (10, 6, 4))
-            evidence = weigh(gray, camera, court)
-            if 0.4 < evidence.share < 0.9:
-                camera = snap(gray, camera, court, USUAL, (14, 7, 4))
-                evidence = weigh(gray, camera, court)
-            candidates.append(_Candidate(camera, evidence, objection(evidence, camera, court)))
-        yield candidates
+        cameras = filter(None, (_first_camera(guess, size, court, barrel) for guess in guesses))
+        yield [judge(gray, paint, _settle(gray, camera, court), court) for camera in cameras]
+
+
+def _settle(gray: np.ndarray, camera: Camera, court: Court) -> Camera:
+    camera = snap(gray, camera, court, USUAL, (10, 6, 4))
+    share = coverage(gray, camera, court).share
+    if 0.3 < share < 0.9:
+        # Lines far from the four that made the guess may have been out of reach, above all through a wide lens.
+        wider = snap(gray, camera, court, USUAL + FINE, (18, 8, 4))
+        if coverage(gray, wider, court).share > share:
+            return wider
+    return camera
 
 
 def _unbend(uv: np.ndarray, size: tuple[int, int], barrel: float) -> np.ndarray:
@@ -157,5 +140,5 @@ def _first_camera(guess: np.ndarray, size: tuple[int, int], court: Court, barrel
     bent = centre + 2 * wide / (1 + np.sqrt(1 + 4 * barrel * (wide**2).sum(axis=1, keepdims=True) / (centre @ centre)))
     seen = Sightings.of_points(np.column_stack([xy, np.zeros(len(xy))]), bent, 10.0)
     return adjust(
-        camera_for(guess, xy, size, centred_lenses(size)), replace(seen, weight=100 * seen.weight), (*USUAL, 10)
+        camera_for(guess, xy, size, centred_lenses(size)), replace(seen, weight=100 * seen.weight), USUAL + FINE
     ).camera

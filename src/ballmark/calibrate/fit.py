@@ -7,8 +7,8 @@ import numpy as np
 
 from ballmark.camera import Camera
 
-# The unknowns: a small turn, the position, log focal length, the principal point, k1 and k2.
-TURN, POSITION, ZOOM, CENTRE, K1, K2 = (0, 1, 2), (3, 4, 5), (6,), (7, 8), (9,), (10,)
+# The unknowns: a small turn, the position, log focal length, the principal point, k1, then k2, p1 and p2.
+TURN, POSITION, ZOOM, CENTRE, K1, FINE = (0, 1, 2), (3, 4, 5), (6,), (7, 8), (9,), (10, 11, 12)
 POSE = TURN + POSITION
 USUAL = POSE + ZOOM + CENTRE + K1
 _ZERO = np.zeros(3)
@@ -55,22 +55,22 @@ class Fit:
 
 
 def pixel_jacobian(camera: Camera, xyz: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Pixels (n, 2) of court points, and their derivatives (n, 2, 11) by the unknowns."""
+    """Pixels (n, 2) of court points, and their derivatives (n, 2, 13) by the unknowns."""
     uv, by = cv2.projectPoints(xyz @ camera.rotation.T + camera.tvec, _ZERO, _ZERO, camera.K, camera.dist)
     by[:, 3:6] = by[:, 3:6] @ -camera.rotation
     by[:, 7] = by[:, 6] * camera.K[0, 0] + by[:, 7] * camera.K[1, 1]
-    return uv.reshape(-1, 2), by[:, [0, 1, 2, 3, 4, 5, 7, 8, 9, 10, 11]].reshape(-1, 2, 11)
+    return uv.reshape(-1, 2), by[:, [0, 1, 2, 3, 4, 5, 7, 8, 9, 10, 11, 12, 13]].reshape(-1, 2, 13)
 
 
 def stepped(camera: Camera, free: tuple[int, ...], change: np.ndarray) -> Camera:
     """The camera with its `free` unknowns changed by so much."""
-    step = np.zeros(11)
+    step = np.zeros(13)
     step[list(free)] = change
     rotation = cv2.Rodrigues(step[:3])[0] @ camera.rotation
     matrix, dist = camera.K.copy(), camera.dist.copy()
     matrix[:2, :2] *= np.exp(min(max(step[6], -1), 1))
     matrix[:2, 2] += step[7:9]
-    dist[:2] += step[9:]
+    dist[:4] += step[9:]
     rvec, tvec = cv2.Rodrigues(rotation)[0].ravel(), -rotation @ (camera.position + step[3:6])
     return Camera(camera.image_size, matrix, dist, rvec, tvec, camera.covariance)
 
@@ -78,12 +78,16 @@ def stepped(camera: Camera, free: tuple[int, ...], change: np.ndarray) -> Camera
 def _prior(camera: Camera, cropped: bool) -> tuple[np.ndarray, np.ndarray]:
     """How far each unknown is from an ordinary camera's, and the inverse of how far it may be."""
     width, height = camera.image_size
-    size, corner = max(width, height), (width**2 + height**2) / (2 * camera.focal) ** 2
+    size = max(width, height)
     shift = camera.K[:2, 2] - [(width - 1) / 2, (height - 1) / 2]
-    away = np.array([0, 0, 0, 0, 0, 0, np.log(camera.focal / size), *shift, *camera.dist[:2]])
+    corner = ((width / 2 + abs(shift[0])) ** 2 + (height / 2 + abs(shift[1])) ** 2) / camera.focal**2
+    away = np.array([0, 0, 0, 0, 0, 0, np.log(camera.focal / size), *shift, *camera.dist[:4]])
     centred = 1 / (size * (0.2 if cropped else 0.005))
-    stiffness = np.array([0, 0, 0, 0, 0, 0, 1 / 0.8, centred, centred, corner / 0.06, corner**2 / 0.06])
-    return away, stiffness
+    # Distortion is judged by how far it moves the picture's corners. A court is cambered to shed rain, which bows
+    # its lines as the tangential terms do; they are let take that up, since landings are measured on the ground.
+    second = 0.03 + min(camera.dist[0] * corner, 0) ** 2
+    lens = [corner / 0.1, corner**2 / second, corner**0.5 / 0.005, corner**0.5 / 0.002]
+    return away, np.array([0, 0, 0, 0, 0, 0, 1 / 0.8, centred, centred, *lens])
 
 
 def adjust(camera: Camera, seen: Sightings, free: tuple[int, ...], cropped: bool = False, steps: int = 12) -> Fit:
@@ -122,10 +126,10 @@ def with_covariance(fit: Fit, seen: Sightings, least: float = 0.25) -> Camera:
     scale = max(least, misfit / max(seen.weight.sum() - len(fit.free), 1))
     prior = np.diag(_prior(camera, fit.cropped)[1][list(fit.free)] ** 2)
     covariance = np.linalg.inv((fit.information - prior) / scale + prior)
-    # Camera.covariance has no place for the principal point or k2: give it the changes that look the same.
+    # Camera.covariance has no place for the principal point or the finer distortion: give it the changes that look the same.
     xyz = np.concatenate([seen.xyz, seen.xyz + np.array([0, 0, camera.position[2] / 200])])
     by = cv2.projectPoints(xyz, camera.rvec, camera.tvec, camera.K, camera.dist)[1]
     stored = np.column_stack([by[:, :6], by[:, 6] + by[:, 7], by[:, 10]])
-    convert = np.linalg.lstsq(stored, pixel_jacobian(camera, xyz)[1].reshape(-1, 11)[:, list(fit.free)])[0]
+    convert = np.linalg.lstsq(stored, pixel_jacobian(camera, xyz)[1].reshape(-1, 13)[:, list(fit.free)])[0]
     covariance = convert @ covariance @ convert.T
     return replace(camera, covariance=(covariance + covariance.T) / 2)

@@ -9,7 +9,7 @@ import numpy as np
 from ballmark.calibrate.find import search
 from ballmark.calibrate.fit import with_covariance
 from ballmark.calibrate.history import SceneHistory
-from ballmark.calibrate.watch import Watch, regain
+from ballmark.calibrate.watch import Watch
 from ballmark.camera import Camera
 from ballmark.errors import InputError
 from ballmark.records import Frame, Scene, Skipped
@@ -97,8 +97,7 @@ class CourtFollower:
             watch.move(look)
         if not look or (look.shift and (watch.travelled > 40 or look.misfit > 0.3)):
             jumped = not look and _difference(thumbnail, self._previous) > 2 * _CUT
-            camera = None if jumped else regain(frame.luma, watch.camera, court, (4,) if look else (30, 12, 5))
-            if camera and (fresh := Watch(frame.luma, camera, court)).locked:
+            if not jumped and (fresh := watch.regained(frame.luma, (4,) if look else (30, 12, 5))):
                 self._current = fresh, history
             elif not look:
                 self._miss(frame, thumbnail, cut, watch, history)
@@ -167,8 +166,7 @@ class CourtFollower:
             return view.watch
         if _difference(thumbnail, view.thumbnail) > 2 * _CUT:
             return None
-        camera = regain(frame.luma, view.watch.camera, self._sport.court, (40, 15, 5))
-        return camera and Watch(frame.luma, camera, self._sport.court)
+        return view.watch.regained(frame.luma, (40, 15, 5))
 
     def _open(self, frame: Frame, thumbnail: np.ndarray, watch: Watch) -> None:
         """Start a scene, from when the picture became what it is now."""

@@ -5,7 +5,8 @@ from itertools import product
 
 import numpy as np
 
-from ballmark.calibrate.net import below_tape, ground_probes
+from ballmark.calibrate.edges import Paint
+from ballmark.calibrate.net import below_tape, ground_probes, on_court_lines
 from ballmark.calibrate.probe import plan_probes
 from ballmark.camera import Camera
 from ballmark.court import Court
@@ -14,8 +15,8 @@ _TOLERANCE = 1.3
 
 
 @dataclass(frozen=True, eq=False)
-class Evidence:
-    """Lengths in pixels, one for each of the court's lines."""
+class Coverage:
+    """How much of the court's lines has paint on it. Lengths are in pixels, one for each line."""
 
     expected: np.ndarray
     """In the picture, wide enough to see, and not behind the net."""
@@ -23,68 +24,112 @@ class Evidence:
     """Of `expected`, with paint on it."""
     faint: np.ndarray
     """With paint on it though that was not to be counted on."""
-    overrun: float
-    """The share of the places just past the lines' ends that are painted too."""
     misfit: float
     """Median distance of the paint from the lines, pixels."""
-    shortest: float
-    """The length from which a line counts."""
-
-    @property
-    def score(self) -> float:
-        return float((self.painted + self.faint - 0.8 * (self.expected - self.painted)).sum() * (1 - self.overrun / 2))
 
     @property
     def share(self) -> float:
         return float((self.painted + self.faint).sum() / max((self.expected + self.faint).sum(), 1))
 
-    @property
-    def found(self) -> np.ndarray:
-        return self.painted + self.faint > np.maximum(0.4 * (self.expected + self.faint), self.shortest)
 
-    @property
-    def missing(self) -> np.ndarray:
-        return (self.expected > 2 * self.shortest) & (self.painted < 0.25 * self.expected)
-
-
-def _overruns(court: Court) -> np.ndarray:
-    """Short stretches past each end of each line, where a court of this kind has no paint."""
-    step = court.singles_half_width / 4
-    stretches = []
-    for line, way in product(court.lines, (1, -1)):
-        start, stop = line[::way]
-        outward = (stop - start) / np.linalg.norm(stop - start)
-        stretches.append([stop + 0.2 * step * outward, stop + 1.1 * step * outward])
-    return np.array(stretches)
-
-
-def weigh(gray: np.ndarray, camera: Camera, court: Court) -> Evidence:
+def coverage(gray: np.ndarray, camera: Camera, court: Court) -> Coverage:
     probes = ground_probes(camera, court, 400, 4)
     found = probes.measure(gray)
     painted = probes.painted(found, _TOLERANCE)
     misfit = float(np.median(np.abs(found[painted, 0]))) / probes.scale if painted.any() else np.inf
     sure = (probes.width > 0.3 * probes.scale) & (below_tape(camera, court, probes.xyz) < 0)
-    lengths = (
+    expected, hit, faint = (
         np.bincount(probes.line, chosen, len(court.lines)) * probes.spacing
         for chosen in (sure, sure & painted, ~sure & painted)
     )
-    beyond = plan_probes(camera, _overruns(court), court.line_width, 120, 4)
-    overrun = beyond.painted(beyond.measure(gray), _TOLERANCE).sum() / max(len(beyond), 10)
-    return Evidence(next(lengths), next(lengths), next(lengths), overrun, misfit, max(camera.image_size) / 60)
+    return Coverage(expected, hit, faint, misfit)
 
 
-def objection(evidence: Evidence, camera: Camera, court: Court) -> str | None:
-    """Why the camera is not to be believed, or None."""
+@dataclass(frozen=True, eq=False)
+class Verdict:
+    camera: Camera
+    lines: Coverage
+    explained: float
+    """The share of the paint inside the court that lies on its lines."""
+    overrun: float
+    """The share of the places just past the lines' ends that are painted too."""
+    found: int
+    """How many of the lines were seen."""
+    objection: str | None
+    """Why the camera is not to be believed."""
+
+    @property
+    def merit(self) -> float:
+        """For choosing among cameras."""
+        lines = self.lines
+        quality = lines.share**2 * (0.3 + self.explained) * (1 - self.overrun)
+        return float((lines.painted + 0.7 * lines.faint).sum()) * quality * (0.6 if self.objection else 1)
+
+    @property
+    def beyond_doubt(self) -> bool:
+        return not self.objection and self.lines.share > 0.85 and self.found >= len(self.lines.painted) - 1
+
+
+def judge(gray: np.ndarray, paint: Paint, camera: Camera, court: Court) -> Verdict:
+    lines, explained, overrun = (
+        coverage(gray, camera, court),
+        _explained(paint, camera, court),
+        _overrun(gray, camera, court),
+    )
+    shortest = max(camera.image_size) / 60
+    found = lines.painted + lines.faint > np.maximum(0.4 * lines.share * (lines.expected + lines.faint), shortest)
+    missing = np.sum((lines.expected > 3 * shortest) & (lines.painted < 0.25 * lines.share * lines.expected))
     across = court.lines[:, 0, 1] == court.lines[:, 1, 1]
-    found, size = evidence.found, max(camera.image_size)
-    if evidence.share < 0.6 or evidence.missing.sum() > (1 if found.sum() >= 7 else 0):
-        return f"the best fit leaves {1 - evidence.share:.0%} of the court's lines on bare ground"
-    if evidence.overrun > 0.3:
-        return "the lines in the picture run on where this court's lines end"
-    if min(found[across].sum(), found[~across].sum()) < 2 or found.sum() < min(6, len(found) - 1):
-        return f"too little of the court is in view: {found.sum()} of its {len(found)} lines were found"
-    off_centre = np.abs(camera.K[:2, 2] - np.divide(camera.image_size, 2)).max() / size
-    low = camera.position[2] < court.net_centre_height / 3
-    if low or not 0.2 < camera.focal / size < 30 or off_centre > 1.2:
-        return "no real camera would see the court as the lines in the picture lie"
+    # Wear and players leave lines bare, and other sports add paint. Both at once is what a wrong fit looks like.
+    clean = lines.share > 0.85 and explained > 0.85
+    worn = lines.share > 0.3 and explained > 0.85 and found.sum() >= len(found) - 2
+    objection = None
+    if min(found[across].sum(), found[~across].sum()) < 2 or found.sum() < min(5 if clean else 6, len(found) - 1):
+        objection = f"too few of the court's lines can be seen (the best fit has {found.sum()} of {len(found)})"
+    elif missing > (found.sum() >= 7 and explained > 0.85):
+        objection = "the best fit puts a whole line on bare ground, so these may be another sport's lines"
+    elif not (worn or lines.share > 0.85 or lines.share + explained > 1.5):
+        objection = (
+            f"the best fit leaves {1 - lines.share:.0%} of its lines on bare ground, so these may be another sport's"
+        )
+    elif overrun > 0.3:
+        objection = "the lines run on where this court's would end, so they may be another sport's"
+    return Verdict(camera, lines, explained, overrun, int(found.sum()), objection or _unlikely(camera, court))
+
+
+def _unlikely(camera: Camera, court: Court) -> str | None:
+    size = np.array(camera.image_size)
+    off_centre = np.abs(camera.K[:2, 2] - size / 2).max() / size.max()
+    low = camera.position[2] < max(court.net_centre_height / 2, np.linalg.norm(camera.position) / 40)
+    bend = abs(camera.dist[0]) * (size @ size) / (2 * camera.focal) ** 2
+    if low or not 0.2 < camera.focal / size.max() < 100 or off_centre > 1.2 or bend > 0.7:
+        return "no camera high enough to be of use would see a court as the lines in the picture lie"
+    steps = (np.arange(24) + 0.5) / 24
+    grid, corner = np.stack(np.meshgrid(steps, steps), axis=-1), [court.doubles_half_width, court.half_length]
+    uv = camera.project(np.dstack([(2 * grid - 1) * corner, np.zeros(grid.shape[:2])]))
+    in_view = np.all((uv > 0) & (uv < size), axis=2).mean()
+    if in_view < 0.5 and np.all(np.abs(camera.to_ground(grid * size)) < corner, axis=2).mean() < 0.06:
+        return "too few of the nearest court's lines can be seen, and only a sliver of another"
     return None
+
+
+def _explained(paint: Paint, camera: Camera, court: Court) -> float:
+    stride = len(paint.uv) // 3000 + 1
+    uv, strength = paint.uv[::stride], paint.strength[::stride]
+    xy = camera.to_ground(uv)
+    inside = np.all(np.abs(xy) < np.add([court.doubles_half_width, court.half_length], 4 * court.line_width), axis=1)
+    inside &= below_tape(camera, court, np.column_stack([xy, np.zeros(len(xy))])) < -8
+    on_lines, strength = on_court_lines(camera, court, uv[inside], xy[inside], 3.0), strength[inside]
+    if not on_lines.any():
+        return 0.0
+    return float(on_lines[strength > 0.7 * np.median(strength[on_lines])].mean())
+
+
+def _overrun(gray: np.ndarray, camera: Camera, court: Court) -> float:
+    step, stretches = court.singles_half_width / 4, []
+    for line, way in product(court.lines, (1, -1)):
+        start, stop = line[::way]
+        outward = (stop - start) / np.linalg.norm(stop - start)
+        stretches.append([stop + 0.2 * step * outward, stop + 1.1 * step * outward])
+    beyond = plan_probes(camera, np.array(stretches), court.line_width, 120, 4)
+    return float(beyond.painted(beyond.measure(gray), _TOLERANCE).sum() / max(len(beyond), 10))

@@ -6,6 +6,7 @@ import numpy as np
 
 from ballmark.calibrate.fit import Sightings
 from ballmark.calibrate.probe import Probes, plan_probes
+from ballmark.calibrate.search import line_gaps
 from ballmark.camera import Camera
 from ballmark.court import Court
 
@@ -27,10 +28,22 @@ def below_tape(camera: Camera, court: Court, xyz: np.ndarray) -> np.ndarray:
 
 
 def ground_probes(camera: Camera, court: Court, count: int, reach: float, taps: int = 3) -> Probes:
-    """Probes on the court's lines, but for where the tape could be taken for one."""
+    """Probes on the court's lines, but for where the tape or another line could be taken for one."""
     probes = plan_probes(camera, court.lines, court.line_width, count, reach, taps)
     tape = camera.focal * _TAPE * court.net_centre_height / np.linalg.norm(camera.position)
-    return probes.where(np.abs(below_tape(camera, court, probes.xyz)) > 1.5 * probes.scale + tape)
+    apart = probes.per_metre * line_gaps(court.lines)[probes.line] > 3 * probes.scale
+    return probes.where(apart & (np.abs(below_tape(camera, court, probes.xyz)) > 1.5 * probes.scale + tape))
+
+
+def on_court_lines(camera: Camera, court: Court, uv: np.ndarray, xy: np.ndarray, tolerance: float) -> np.ndarray:
+    """Whether pixels (n, 2), which show ground points `xy`, are on a line's paint or within `tolerance` of it."""
+    lines = np.pad(court.lines, ((0, 0), (0, 0), (0, 1)))
+    nearest = np.clip(np.column_stack([xy, np.zeros(len(xy))])[:, None], lines.min(axis=1), lines.max(axis=1))
+    pixel, ahead = camera.project([nearest, nearest + 1e-4 * (lines[:, 1] - lines[:, 0])]).view(complex)[..., 0]
+    with np.errstate(invalid="ignore", divide="ignore"):
+        offset = ((uv @ [1, 1j])[:, None] - pixel) / (ahead - pixel) * np.abs(ahead - pixel)
+    on_paint = np.abs(nearest[..., :2] - xy[:, None]).max(axis=2) < court.line_width
+    return np.any(on_paint | ((np.abs(offset.imag) < tolerance) & (np.abs(offset.real) < 10 * tolerance)), axis=1)
 
 
 def find_tape(gray: np.ndarray, camera: Camera, court: Court) -> Sightings | None:
@@ -44,9 +57,7 @@ def find_tape(gray: np.ndarray, camera: Camera, court: Court) -> Sightings | Non
     probes = replace(probes, reach=float(np.clip(np.median(probes.per_metre) * height / 3, 3, 60)))
     found = probes.measure(gray)
     seen = probes.sightings(found)
-    on_ground = np.clip(camera.to_ground(seen.uv)[:, None], court.lines.min(axis=1), court.lines.max(axis=1))
-    painted = camera.project(np.concatenate([on_ground, np.zeros((*on_ground.shape[:2], 1))], axis=2))
-    above = ~(np.linalg.norm(painted - seen.uv[:, None], axis=2) < 2 * probes.scale).any(axis=1)
+    above = ~on_court_lines(camera, court, seen.uv, camera.to_ground(seen.uv), 1.5 * probes.scale)
     per_metre = probes.per_metre[np.isfinite(found[:, 0])]
     rise = seen.misses(camera) / per_metre
     if above.sum() < 0.6 * len(probes):

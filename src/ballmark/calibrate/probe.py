@@ -14,7 +14,7 @@ from ballmark.compiled import compiled
 _FAINTEST = 3.0
 _WORTH_PER_LINE = 5
 """However many points of a line are measured, they tell about as much as this many independent ones."""
-_PAINTING_ERROR = 0.006
+_PAINTING_ERROR = 0.008
 """How far from its place a line is painted, in metres."""
 
 
@@ -77,15 +77,16 @@ class Probes:
     @cached_property
     def _sampling(self) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
         flank = self.width + 2.5 * self.scale
-        half = int((self.reach / self.scale + 4) / 0.6)
-        step = (self.reach + flank) / (half - 1)
+        half = int((self.reach / self.scale + 5) / 0.6)
+        reach = self.reach + 0.7 * self.width
+        step = (reach + flank) / (half - 1)
         across = np.arange(-half, half + 1, dtype=np.float32)
         along = (np.arange(self.taps) - (self.taps - 1) / 2) * 1.7 * self.scale
         normal = self.normal.view(complex)[:, 0]
         starts = (self.uv.view(complex) + 1j * normal[:, None] * along).astype(np.complex64)
         grid = starts[..., None] + ((step * normal).astype(np.complex64)[:, None] * across)[:, None]
         places = grid.view(np.float32).reshape(-1, len(across), 2)
-        return places, step, np.rint(flank / step).astype(int), np.maximum(self.reach / step, 1).astype(int)
+        return places, step, np.rint(flank / step).astype(int), np.maximum(reach / step, 1).astype(int)
 
     def measure(self, gray: np.ndarray) -> np.ndarray:
         """(n, 3): pixels along `normal` to the paint's centre (NaN if none), its contrast, and its lopsidedness."""
@@ -110,7 +111,7 @@ class Probes:
 
     def painted(self, found: np.ndarray, tolerance: float) -> np.ndarray:
         """(n,) whether paint lies within `tolerance` pixels here, and at a neighbour too: texture seldom does both."""
-        near = np.abs(found[:, 0]) < tolerance * self.scale + 0.3 * self.width
+        near = np.abs(found[:, 0]) < tolerance * self.scale + 0.6 * self.width
         pair = (
             near[1:] & near[:-1] & (np.diff(self.line) == 0) & (np.abs(np.diff(found[:, 0])) < tolerance * self.scale)
         )
@@ -132,7 +133,7 @@ def plan_probes(camera: Camera, lines: np.ndarray, paint: float, count: int, rea
     low, high = 4 * scale, np.subtract(camera.image_size, 1 + 4 * scale)
     coarse = camera.project(start[:, None] + _SHARES[:, None] * run[:, None])
     lengths = np.nan_to_num(np.linalg.norm(np.diff(np.clip(coarse, low, high), axis=1), axis=2))
-    inside = ((coarse > low) & (coarse < high)).all(axis=2)
+    inside = np.all((coarse > low) & (coarse < high), axis=2)
     total = np.append(0, np.cumsum(lengths * (inside[:, 1:] | inside[:, :-1])))
     spacing = max(total[-1] / count, 4 * scale)
     place = np.interp(np.arange(spacing / 2, total[-1], spacing), total, np.arange(len(total))) / lengths.shape[1]

@@ -4,15 +4,15 @@ from dataclasses import replace
 
 import numpy as np
 
-from ballmark.calibrate.fit import K2, POSE, USUAL, Fit, Sightings, adjust
+from ballmark.calibrate.fit import FINE, POSE, USUAL, Fit, Sightings, adjust
 from ballmark.calibrate.homography import camera_for, centred_lenses, placed_lens
 from ballmark.calibrate.net import find_tape, ground_probes
 from ballmark.camera import Camera, Lens
 from ballmark.court import Court
 
 FEWEST_SIGHTINGS = 12
-_WORTH_AN_UNKNOWN = 8.0
-"""The fall in chi-square that justifies a crop, or a second distortion term."""
+_WORTH_A_CROP, _WORTH_A_TERM = 12.0, 1.0
+"""The fall in chi-square that justifies moving the principal point, and each further distortion term."""
 
 
 def snap(gray: np.ndarray, camera: Camera, court: Court, free: tuple[int, ...], reaches: tuple[float, ...]) -> Camera:
@@ -61,5 +61,5 @@ def polish(gray: np.ndarray, camera: Camera, court: Court, lens: Lens | None) ->
         adjust(_with_lens(loose.camera, seen, None), seen, USUAL, steps=25),
         adjust(loose.camera, seen, USUAL, True),
     ]
-    fits += [adjust(fit.camera, seen, USUAL + K2, fit.cropped) for fit in fits]
-    return min(fits, key=lambda fit: fit.cost + _WORTH_AN_UNKNOWN * (fit.cropped + len(fit.free))), seen
+    fits += [adjust(fit.camera, seen, USUAL + FINE, fit.cropped) for fit in fits]
+    return min(fits, key=lambda fit: fit.cost + _WORTH_A_CROP * fit.cropped + _WORTH_A_TERM * len(fit.free)), seen

@@ -9,7 +9,7 @@ from ballmark.compiled import compiled
 
 _CELL = 2
 _SAMPLES = 160
-_MISS = 0.6
+_MISS = 0.4
 """What a bare length of line costs, against 1 for a painted one."""
 
 
@@ -34,6 +34,7 @@ def _score(squares: np.ndarray, names: np.ndarray, samples: np.ndarray, field: n
             ou = g[0, 0] * ox + g[0, 1] * oy + g[0, 2]
             ov = g[1, 0] * ox + g[1, 1] * oy + g[1, 2]
             ow = g[2, 0] * ox + g[2, 1] * oy + g[2, 2]
+            area = abs(ou * (xv * yw - xw * yv) + ov * (xw * yu - xu * yw) + ow * (xu * yv - xv * yu))
             score, seen, hits = 0.0, 0, 0
             for k in range(len(samples)):
                 x, y, dx, dy = samples[k, 0], samples[k, 1], samples[k, 2], samples[k, 3]
@@ -45,14 +46,15 @@ def _score(squares: np.ndarray, names: np.ndarray, samples: np.ndarray, field: n
                     du, dv = (xu * dx + yu * dy - u * dw) * w, (xv * dx + yv * dy - v * dw) * w
                     length = np.sqrt(du * du + dv * dv)
                     tu, tv = field[int(row), int(column), 0], field[int(row), int(column), 1]
-                    worth = min(length, size / 20)
+                    # Squashed flat, a court would lay all its lines on any one stripe.
+                    worth = min(length, size / 20) * min(1.0, area * w * w * w * samples[k, 4] / (8 * length))
                     seen += 1
                     if abs(du * tv - dv * tu) < 0.15 * abs(du * tu + dv * tv):
                         hits += 1
                         score += worth * abs(du * tu + dv * tv) / length
                     else:
                         score -= _MISS * worth
-                    if hits < 0.4 * seen - 3:
+                    if hits < 0.3 * seen - 3:
                         seen = 0
                         break
                 elif 8 * seen < k - 24:
@@ -76,14 +78,23 @@ def _direction_field(paint: Paint, size: tuple[int, int]) -> np.ndarray:
     return field
 
 
+def line_gaps(lines: np.ndarray) -> np.ndarray:
+    """For each of a court's lines, the distance to the nearest that is parallel to it."""
+    across = lines[:, 0, 1] == lines[:, 1, 1]
+    place = np.where(across, lines[:, 0, 1], lines[:, 0, 0])
+    apart = np.abs(place[:, None] - place)
+    return np.where((across[:, None] == across) & (apart > 0), apart, np.inf).min(axis=1)
+
+
 def _court_samples(lines: np.ndarray) -> np.ndarray:
-    """Rows of x, y and a step along the line, ordered so that any first few are spread over the court."""
+    """Rows of x, y, a step along the line, and the area to the next line. Any first few span the court."""
     lengths = np.linalg.norm(lines[:, 1] - lines[:, 0], axis=1)
     counts = np.ceil(_SAMPLES * np.sqrt(lengths) / np.sqrt(lengths).sum()).astype(int)
-    rows, turn = [], []
+    rows, turn, gaps = [], [], line_gaps(lines)
     for index, ((start, stop), count) in enumerate(zip(lines, counts, strict=True)):
         step = (stop - start) / count
-        rows += [[*(start + (k + 0.5) * step), *step] for k in range(count)]
+        strip = gaps[index] * lengths[index] / count
+        rows += [[*(start + (k + 0.5) * step), *step, strip] for k in range(count)]
         turn += [(k * 0.618 + index * 0.27) % 1 for k in range(count)]
     return np.array(rows)[np.argsort(turn)]
 

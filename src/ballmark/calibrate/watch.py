@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ballmark.calibrate.fit import POSE, TURN, ZOOM, pixel_jacobian, stepped
-from ballmark.calibrate.judge import objection, weigh
+from ballmark.calibrate.judge import Coverage, coverage
 from ballmark.calibrate.net import ground_probes
 from ballmark.calibrate.refine import snap
 from ballmark.camera import Camera
@@ -36,8 +36,10 @@ class Watch:
     Movement is measured against that, so a camera is never corrected merely for fitting the paint imperfectly.
     """
 
-    def __init__(self, luma: np.ndarray, camera: Camera, court: Court) -> None:
-        self.camera = camera
+    def __init__(self, luma: np.ndarray, camera: Camera, court: Court, lines: Coverage | None = None) -> None:
+        self.camera, self._court = camera, court
+        lines = lines or coverage(luma, camera, court)
+        self._share, self._misfit = max(lines.share, 0.3), min(lines.misfit, 0.5)
         probes = ground_probes(camera, court, 110, _REACH, taps=2)
         found = probes.measure(luma)
         painted = probes.painted(found, 3.0)
@@ -76,15 +78,19 @@ class Watch:
         self._probes = replace(self._probes, uv=self.camera.project(self._probes.xyz))
         self.travelled += look.shift
 
-
-def regain(luma: np.ndarray, camera: Camera, court: Court, reaches: tuple[float, ...]) -> Camera | None:
-    """The camera after a move of up to the first of `reaches` pixels, if the lines bear it out."""
-    camera = snap(luma, camera, court, _SWIVEL, reaches)
-    evidence = weigh(luma, camera, court)
-    if evidence.share > 0.4 and evidence.misfit > 0.3:
-        # A tripod only turns and zooms. A hand, a crane or a drone also carries the camera.
-        carried = snap(luma, camera, court, POSE + ZOOM, (6, 4))
-        better = weigh(luma, carried, court)
-        if better.misfit < 0.7 * evidence.misfit and better.share >= evidence.share - 0.02:
-            camera, evidence = carried, better
-    return None if objection(evidence, camera, court) else camera
+    def regained(self, luma: np.ndarray, reaches: tuple[float, ...]) -> "Watch | None":
+        """A new watch after a move of up to the first of `reaches` pixels, if as many lines bear it out as before."""
+        court = self._court
+        camera = snap(luma, self.camera, court, _SWIVEL, reaches)
+        lines = coverage(luma, camera, court)
+        if lines.share > 0.4 * self._share and lines.misfit > 1.3 * self._misfit + 0.05:
+            # A tripod only turns and zooms. A hand, a crane or a drone also carries the camera.
+            carried = snap(luma, camera, court, POSE + ZOOM, (6, 4))
+            better = coverage(luma, carried, court)
+            if better.misfit < 0.75 * lines.misfit and better.share >= lines.share - 0.02:
+                camera, lines = carried, better
+        if lines.share < 0.8 * self._share:
+            return None
+        watch = Watch(luma, camera, court, lines)
+        watch._share = max(lines.share, 0.98 * self._share)
+        return watch if watch.locked else None
