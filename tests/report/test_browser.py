@@ -115,6 +115,7 @@ def test_stills_stand_in_for_a_video_that_will_not_play(visit, filmed, tmp_path)
     page.get_by_label("Next shot").click()
     expect(page.locator("#viewer img")).to_have_js_property("naturalWidth", 160)
     expect(page.locator("video")).to_be_hidden()
+    expect(page.locator("#unplayable")).to_be_visible()
 
     page.locator("#locate input").set_input_files(filmed.source)
     expect(page.locator("video")).to_be_visible()

@@ -23,9 +23,8 @@ class TargetZone:
     def contains(self, xy: np.ndarray) -> np.ndarray:
         """(n,) for landings (n, 2). Players change ends, so the zone counts at both, turned half round."""
         low, high = (self.area.x_min, self.area.y_min), (self.area.x_max, self.area.y_max)
-        turned = np.array([xy, -xy])
-        here, opposite = ((turned >= low) & (turned <= high)).all(axis=2)
-        return here | opposite
+        here, opposite = (((points >= low) & (points <= high)).all(axis=1) for points in (xy, -xy))
+        return np.asarray(here | opposite)
 
 
 def read_zones(path: Path) -> list[TargetZone]:

@@ -53,7 +53,7 @@ def replay_shots(analysis: Analysis, outcomes: Outcomes, views: Views) -> list[d
             **_facts(shot, str(outcomes.result[row]), str(outcomes.end[row]), float(outcomes.depth[row])),
             "times": rounded([shot.t_hit, ended, shown], 4),
             "oval": shot.landing and rounded(oval(shot.landing), 3),
-            "side": rounded(_thinned(shot.path, MAX_PATH_POINTS)[:, 2:], 2),
+            "side": rounded(_thinned(shot.path, MAX_PATH_POINTS)[:, 2:], 3),
             "forecasts": _forecasts(shot, ended),
         }
         if analysis.scenes:

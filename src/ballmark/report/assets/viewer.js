@@ -55,6 +55,7 @@ function followPlayback() {
 
 function setPlayable(playable) {
   video.hidden = !playable;
+  $("#unplayable").hidden = playable;
   if (viewed) showInViewer(viewed);
 }
 
