@@ -1,7 +1,7 @@
 """What differs from the last third of a second, on a grid of cells coarser than the picture's pixels."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
@@ -42,6 +42,7 @@ class Key:
     """One of the frames behind the background."""
 
     glow: np.ndarray
+    luma: np.ndarray
     thumbnail: np.ndarray
     to_newest: np.ndarray | None = None
     """Homography from its cells to the newest key's; None if the camera has not moved."""
@@ -51,7 +52,7 @@ class Foreground:
     """Follows one run of frames of one size. After `advance`, `planes` describes that frame."""
 
     def __init__(self, image_size: tuple[int, int]) -> None:
-        self.cell = cell_size(image_size)
+        self.image_size, self.cell = image_size, cell_size(image_size)
         self._shape = (image_size[1] // self.cell, image_size[0] // self.cell)
         self.planes: Planes = ()
         """Read-only uint8 (rows, columns), overwritten by later frames."""
@@ -77,12 +78,12 @@ class Foreground:
         """Take the next frame. False if it repeats the one before, and then `planes` means nothing."""
         if self._due is not None:
             self._renew_background(self._due)
-        luma, cb, cr = self._on_grid(frame)
+        self._luma, cb, cr = self._on_grid(frame)
         self._glow, self._glow_before = self._glow_before, self._glow
-        activity = read_glow(luma.view(np.uint16), cb, self._glow_before, self._glow)
+        activity = read_glow(self._luma.view(np.uint16), cb, self._glow_before, self._glow)
         if not self._keys:
             self._glow_before[:] = self._glow
-            self._renew_background(Key(self._glow.copy(), shrink(self._glow, _THUMBNAIL)))
+            self._renew_background(Key(self._glow.copy(), self._luma, shrink(self._glow, _THUMBNAIL)))
         elif self._is_repeat(activity):
             return False
         self._follow_camera(frame.t)
@@ -93,6 +94,17 @@ class Foreground:
         own = (self._glow, self._glow_before, self._smooth, self._smooth_before, self._change)
         self.planes = (*map(frozen, own), cb, cr)
         return True
+
+    def lumas_at(self, x: float, y: float) -> list[tuple[np.ndarray, tuple[float, float]]]:
+        """The luma of this frame and of each key, at two pixels to a cell, with the place there that is `x`, `y` now."""
+        found = [(self._luma, (x, y))]
+        for key in self._keys:
+            place, move = (x, y), chained(key.to_newest, self._move)
+            if move is not None:
+                across, down, scale = (cv2.invert(move)[1] @ (x / 2 - 0.25, y / 2 - 0.25, 1)).tolist()
+                place = (2 * across / scale + 0.5, 2 * down / scale + 0.5) if scale > 0.1 else place
+            found.append((key.luma, place))
+        return found
 
     def _on_grid(self, frame: Frame) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """Luma at two pixels to a cell's side, and chroma at one. Between 720p and 1440p they come that way."""
@@ -124,16 +136,16 @@ class Foreground:
         move = self._anchor.locate(thumbnail, _STILL_CELLS / _THUMBNAIL)
         self._move = None if move is None else rescaled(move, _THUMBNAIL)
         if slot != self._slot:
-            self._slot, self._due = slot, Key(self._glow.copy(), thumbnail)
+            self._slot, self._due = slot, Key(self._glow.copy(), self._luma, thumbnail)
 
     def _renew_background(self, newest: Key) -> None:
         self._shaking = self._move is not None
         for key in self._keys:
             key.to_newest = chained(key.to_newest, self._move)
-        self._keys = [*self._keys[-2:], newest]
+        self._keys = [*self._keys[1:], newest] if self._keys else [replace(newest) for _ in range(3)]
         self._move = self._due = None
         self._anchor = Anchor(newest.thumbnail)
-        oldest, middle = self._keys[0], self._keys[len(self._keys) // 2]
+        oldest, middle, _ = self._keys
         first = _aligned(oldest.glow, oldest.to_newest, newest.glow, self._moved)
         second = _aligned(middle.glow, middle.to_newest, newest.glow, self._background)
         upper = cv2.min(cv2.max(first, second, dst=self._change), newest.glow, dst=self._change)

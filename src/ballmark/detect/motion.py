@@ -1,67 +1,101 @@
 """The default ball detector: moving spots, judged by two small networks."""
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
 from ballmark.camera import Camera
+from ballmark.detect.centre import refine_centre
 from ballmark.detect.foreground import Foreground
 from ballmark.detect.judge import Networks, read_detector
+from ballmark.detect.reach import within_reach
 from ballmark.detect.spots import choose_spots, find_spots
+from ballmark.errors import InputError
 from ballmark.records import Candidates, Frame
 from ballmark.sports import Sport
 from ballmark.weights import Weights
 
+_SMALLEST_SIDE = 16
 _MOST_LOOKS = 6
+_MOST_REFINED = 2
+# These three are log-odds.
 _WORTH_A_LOOK = -4.0
 _WORTH_KEEPING = -4.0
+_OUT_OF_REACH = -4.0
 _NEAR_SPEED = 1.2
-"""Picture heights a second: spots this near to where the ball last was get the benefit of the doubt."""
+"""Picture heights a second: how fast the circle grows in which the ball last seen is expected."""
 _NEAR_FOR = 0.15
+
+
+class _Sighting(NamedTuple):
+    """In pixels."""
+
+    logit: float
+    u: float
+    v: float
+    diameter: float
+    extent: float
 
 
 class MotionDetector:
     """A `BallDetector` that answers each frame at once, from that frame and the 0.4 s before it."""
 
     def __init__(self, sport: Sport, weights: Weights | None = None) -> None:
+        """`weights` is a model from `judge.read_detector`; by default the shipped one."""
+        self._sport = sport
         self._networks = Networks(weights or read_detector())
         self._foreground: Foreground | None = None
         self._last_seen = (-math.inf, 0.0, 0.0)
 
     def push(self, frame: Frame, camera: Camera | None = None) -> list[Candidates]:
-        foreground = self._foreground = self._foreground or Foreground(frame.image_size)
-        fresh = foreground.advance(frame)
-        balls = np.array(self._find_balls(foreground, frame.t) if fresh else []).reshape(-1, 5)
-        uv = (balls[:, :2] + 0.5) * foreground.cell - 0.5
-        return [Candidates(frame.index, frame.t, uv, balls[:, 4], balls[:, 2] * foreground.cell, repeated=not fresh)]
+        """The frame's candidates, the likeliest first. With `camera`, those that cannot be over the court score less."""
+        if self._foreground is None or self._foreground.image_size != frame.image_size:
+            if min(frame.image_size) < _SMALLEST_SIDE:
+                raise InputError(
+                    f"A picture of {frame.image_size} pixels is too small to show a ball. Film at 480p or more."
+                )
+            self._foreground, self._last_seen = Foreground(frame.image_size), (-math.inf, 0.0, 0.0)
+        fresh = self._foreground.advance(frame)
+        balls = self._sightings(self._foreground, frame.t, camera) if fresh else []
+        if balls and balls[0].logit > 0:
+            self._last_seen = (frame.t, balls[0].u, balls[0].v)
+        uv = np.array([(ball.u, ball.v) for ball in balls]).reshape(-1, 2)
+        score = np.array([1 / (1 + math.exp(-ball.logit)) for ball in balls])
+        return [Candidates(frame.index, frame.t, uv, score, np.array([ball.diameter for ball in balls]), not fresh)]
 
     def flush(self) -> list[Candidates]:
-        self._foreground, self._last_seen = None, (-math.inf, 0.0, 0.0)
+        self._foreground = None
         return []
 
-    def _find_balls(self, foreground: Foreground, t: float) -> list[tuple[float, float, float, float, float]]:
-        """Column, row, diameter and extent in cells, and probability; the likeliest first."""
-        spots = self._shortlist(foreground, t)
+    def _sightings(self, foreground: Foreground, t: float, camera: Camera | None) -> list[_Sighting]:
+        spots, cell = self._shortlist(foreground, t), foreground.cell
         if not len(spots):
             return []
+        seen = []
         verdicts = self._networks.look(foreground.planes, spots).tolist()
-        balls: list[tuple[float, float, float, float, float]] = []
-        for verdict, (column, row, stride) in sorted(zip(verdicts, spots.tolist(), strict=True), reverse=True):
-            logit, right, down, log_diameter, log_extent = verdict
-            x, y = column + stride * right, row + stride * down
-            if logit > _WORTH_KEEPING and all(math.hypot(x - b[0], y - b[1]) > 2 + b[3] / 2 for b in balls):
-                diameter, extent = stride * math.exp(log_diameter), stride * math.exp(log_extent)
-                balls.append((x, y, diameter, max(extent, diameter), 1 / (1 + math.exp(-logit))))
-        if balls and balls[0][4] > 0.5:
-            self._last_seen = (t, balls[0][0], balls[0][1])
-        return balls
+        for (logit, right, down, *log_sizes), (column, row, stride) in zip(verdicts, spots.tolist(), strict=True):
+            if logit > _WORTH_KEEPING:
+                u, v = (column + stride * right + 0.5) * cell - 0.5, (row + stride * down + 0.5) * cell - 0.5
+                diameter, extent = (cell * stride * math.exp(size) for size in log_sizes)
+                if camera is not None and not within_reach(self._sport, camera, u, v, diameter):
+                    logit = min(logit, -_OUT_OF_REACH) + _OUT_OF_REACH
+                seen.append(_Sighting(logit, u, v, diameter, max(extent, diameter)))
+        distinct: list[_Sighting] = []
+        for ball in sorted(seen, reverse=True):
+            if all(math.hypot(ball.u - other.u, ball.v - other.v) > 2 * cell + other.extent / 2 for other in distinct):
+                distinct.append(ball)
+        for index, ball in enumerate(distinct[:_MOST_REFINED]):
+            u, v = refine_centre(foreground, ball.u, ball.v, ball.extent)
+            distinct[index] = ball._replace(u=u, v=v)
+        return distinct
 
     def _shortlist(self, foreground: Foreground, t: float) -> np.ndarray:
         spots = find_spots(foreground)
         if not len(spots):
             return spots
         promise = self._networks.glance(foreground.planes, spots) - _WORTH_A_LOOK
-        then, x, y = self._last_seen
-        reach = 8 + _NEAR_SPEED * len(foreground.planes[0]) * (t - then) if t - then < _NEAR_FOR else 0.0
+        (then, u, v), cell = self._last_seen, foreground.cell
+        reach = 8 + _NEAR_SPEED * foreground.image_size[1] / cell * (t - then) if t - then < _NEAR_FOR else 0.0
         chosen = np.empty((_MOST_LOOKS, 3), np.int64)
-        return chosen[: choose_spots(spots, promise, x, y, reach, chosen)]
+        return chosen[: choose_spots(spots, promise, u / cell, v / cell, reach, chosen)]

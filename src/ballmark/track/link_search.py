@@ -79,7 +79,8 @@ def extend(nodes: np.ndarray, first: int, stop: int, best: int, step: float) -> 
                 vx, vy = vx + share * (dx / dt - vx), vy + share * (dy / dt - vy)
                 pace = max(pace, min(min(speed, math.sqrt(vx * vx + vy * vy)) / nodes[i, SIZE], 2 * BRISK))
             # A ball in play is slow only for moments; one that rolls or is carried is slow for long.
-            evidence = nodes[i, EVIDENCE] - 3.0 * max(0.0, 1.0 - pace / BRISK)
+            vigour = min(pace / BRISK, 1.0)
+            evidence = min(nodes[i, EVIDENCE], nodes[i, EVIDENCE] * (0.3 + 0.7 * vigour * vigour))
             missed = min(0.2 * weight * max(dt / step - 1.5, 0.0), 1.5)
             merit = nodes[j, MERIT] + weight * evidence - cost - missed
             if merit > nodes[i, MERIT]:
