@@ -18,8 +18,6 @@ from ballmark.records import Flight, Landing
 from ballmark.sports import Sport
 
 FEWEST_POINTS = 8
-# At a slack of 1 the variance doubles, and this many ball radii are added on each axis.
-_SLACK_RADII = 6.0
 
 
 class DefaultPredictor:
@@ -33,11 +31,13 @@ class DefaultPredictor:
         posterior = self.posterior(flight, camera)
         if isinstance(posterior, str):
             return Landing(status=posterior)
-        shape, covariance = summarise(posterior, self._sport)
+        shape, covariance = summarise(posterior)
+        covariance = loosen(covariance, posterior.weights @ posterior.slack)
         t = max(flight.t[0] + math.exp(shape[LOG_TIME]) * (1 - shape[UNSEEN]), flight.t[-1])
         zone = self._sport.court.zone(shape[LAND_Y], shape[HIT_X] if flight.stroke == STROKES[SERVE] else None)
         return Landing.from_gaussian(shape[LANDING], covariance + camera.ground_covariance(shape[LANDING]), t, zone)
 
+    @np.errstate(all="ignore")  # A wild guess may overflow; it is then dropped.
     def posterior(self, flight: Flight, camera: Camera) -> Mixture | str:
         """The shapes that the flight could have, or the status that says why there are none."""
         if fault := self._fault(flight):
@@ -56,6 +56,7 @@ class DefaultPredictor:
             self._habits.learn(lesson)
             self._families = {}
 
+    @np.errstate(all="ignore")
     def lesson(self, flight: Flight, landing: Landing, camera: Camera) -> Lesson | None:
         """What a labelled flight teaches; None if it is unfit, or cannot end at that landing."""
         if self._fault(flight) or not np.isfinite(landing.xy).all():
@@ -83,7 +84,7 @@ def _attempts(flight: Flight) -> Iterator[Flight]:
         yield replace(flight, t=flight.t[start:], uv=flight.uv[start:], from_hit=False, recorded_t=None)
 
 
-def summarise(posterior: Mixture, sport: Sport) -> tuple[np.ndarray, np.ndarray]:
+def summarise(posterior: Mixture) -> tuple[np.ndarray, np.ndarray]:
     """One shape (12,), and the covariance (2, 2) of the landing about it.
 
     The shape is near the one with the least expected miss. Unlike the mean, it is not drawn to an unlikely rival.
@@ -97,5 +98,9 @@ def summarise(posterior: Mixture, sport: Sport) -> tuple[np.ndarray, np.ndarray]
     shape = weights @ posterior.means
     off = xy - shape[LANDING]
     covariance = (posterior.weights * off.T) @ off + spreads.T @ posterior.weights
-    slack = float(posterior.weights @ posterior.slack)
-    return shape, covariance * (1 + slack) + (slack * _SLACK_RADII * sport.ball.radius) ** 2 * np.eye(2)
+    return shape, covariance
+
+
+def loosen(covariance: np.ndarray, slack: np.ndarray) -> np.ndarray:
+    """Covariances (..., 2, 2) widened by `Mixture.slack` (..., 2)."""
+    return covariance * (1 + slack[..., 0, None, None]) + slack[..., 1, None, None] ** 2 * np.eye(2)

@@ -42,7 +42,7 @@ def session_shift(sport: Sport) -> np.ndarray:
     )
 
 
-def grooved(shapes: np.ndarray, sport: Sport, slack: float) -> Belief:
+def grooved(shapes: np.ndarray, sport: Sport, slack: np.ndarray) -> Belief:
     """Parts around `shapes` (k, 12) that repeat as a machine does."""
     size, wind, count = sport.court.half_length, sport.play.wind, len(shapes)
     scatter = scatter_of(
@@ -50,9 +50,9 @@ def grooved(shapes: np.ndarray, sport: Sport, slack: float) -> Belief:
     )
     doubt = scatter_of(hit=size / 6, landing=size / 4, time=0.3, spin=0.1, wind=wind, drag=0.12, unseen=0.005)
     parts = Mixture(
-        np.ones(count), shapes, np.tile(scatter, (count, 1, 1)), np.full(count, ANY_STROKE), np.full(count, slack)
+        np.ones(count), shapes, np.tile(scatter, (count, 1, 1)), np.full(count, ANY_STROKE), np.tile(slack, (count, 1))
     )
-    return Belief(parts, np.tile(doubt, (count, 1, 1)), worth=2.0)
+    return Belief(parts, np.tile(doubt, (count, 1, 1)), worth=2.0, anchoring=0.5)
 
 
 @dataclass(eq=False)

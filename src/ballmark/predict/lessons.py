@@ -23,7 +23,8 @@ class Lesson:
     evidence: Evidence
     shape: np.ndarray
     """The posterior mean under the prior that it was read with."""
-    slack: float
+    slack: np.ndarray
+    """(2,) as in `Mixture`."""
 
     def under(self, signs: np.ndarray) -> "Lesson":
         return Lesson(self.evidence.under(signs), self.shape * signs, self.slack)
@@ -51,7 +52,7 @@ def read_lesson(priors: list[Mixture], rules: Rules, flight: Flight, landing: La
     posterior, evidence = pool(guesses), replace(guesses[0].evidence, limits=np.empty((0, SIZE + 1)))
     if not flight.from_hit:
         evidence = _as_if_from_hit(evidence)
-    return Lesson(evidence, posterior.centre, float(posterior.weights @ posterior.slack))
+    return Lesson(evidence, posterior.centre, posterior.weights @ posterior.slack)
 
 
 def _as_if_from_hit(evidence: Evidence) -> Evidence:
@@ -75,6 +76,9 @@ class Belief:
     """(k, 12, 12) how far each mean may be from the expected one."""
     worth: float
     """How many lessons the expected covariances count for, and the weights."""
+    anchoring: float = 0.02
+    """How much firmer each lesson makes the expected means. Depth trades against drag and wind almost freely, and
+    the small biases of many lessons would otherwise add up and carry a mean far along that line."""
 
 
 def weigh_all(prior: Mixture, lessons: Sequence[Lesson]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -98,7 +102,7 @@ def refit(
 
     `shared` (12, 12) is the covariance of a shift common to all the means, such as the day's wind.
     """
-    mean_precisions = np.linalg.inv(belief.mean_covariances)
+    firmness = np.linalg.inv(belief.mean_covariances)
     for _ in range(rounds):
         log_weights, means, covariances = weigh_all(parts, lessons)
         shares = np.exp(log_weights - np.logaddexp.reduce(log_weights, axis=1, keepdims=True))
@@ -113,6 +117,7 @@ def refit(
         pull = (
             precisions @ weighted.sum(axis=1)[..., None] + information @ (parts.means - belief.parts.means)[..., None]
         )
+        mean_precisions = firmness * (1 + belief.anchoring * counts)[:, None, None]
         doubt = np.linalg.inv(information + mean_precisions)
         shift = np.zeros((SIZE, 1))
         if shared is not None:

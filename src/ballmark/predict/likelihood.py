@@ -1,14 +1,17 @@
-"""What a flight's pixels say about its shape, as a quadratic around one guess."""
+"""What a flight's pixels say about its shape, as a quadratic around one guess.
+
+The kernels are joined in Python: one compiled caller would take a second longer to compile, to save 8 us a call.
+"""
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
 from ballmark.compiled import compiled
 from ballmark.physics.fit import trace_with_slopes
-from ballmark.physics.flight import STATE_SIZE, reach, trace
+from ballmark.physics.flight import STATE_SIZE, trace
 from ballmark.predict.shape import (
-    HIT_Y,
     LAND_X,
     LOG_DRAG,
     LOG_TIME,
@@ -21,36 +24,113 @@ from ballmark.predict.shape import (
     clearance,
     set_spin,
     shoot,
+    time_to_net,
 )
+from ballmark.predict.sighting import Sighting
 
 # A point counts in full up to this squared miss, in units of the noise. Beyond it, its pull fades.
 _TRUSTED = 7.0
-# A limit is a row of slopes by the shape, then its value at the guess, which should be positive.
 ALOFT, OVER_NET, AFTER_HIT = range(3)
+
+
+class Linearised(NamedTuple):
+    quadratic: np.ndarray
+    """(13, 13) Q, such that [step, 1] Q [step, 1] / 2 is the cost of the bins at the guess + step."""
+    scatter: float
+    """The rest of the cost, which lies within bins."""
+    limits: np.ndarray
+    """(3, 13) for what should be positive, slopes by the shape and then its value: the time left in the air, the gap
+    above the net, and the unseen share."""
+    squares: np.ndarray
+    """(n,) each point's squared miss over its variance."""
+
+
+def linearise(constants: np.ndarray, sighting: Sighting, shape: np.ndarray, blur: float) -> Linearised:
+    """Every point is compared with the path, but those of one bin share their derivatives, and an error of `blur` rad."""
+    state, bins, duration = np.empty(STATE_SIZE), len(sighting.bin_times), math.exp(shape[LOG_TIME])
+    shoot(constants, shape, state)
+    start, at_net = shape[UNSEEN] * duration, time_to_net(constants, shape)
+
+    path, squares, pooled = np.empty((len(sighting.t), 6)), np.empty(len(sighting.t)), np.zeros((bins, 3))
+    trace(constants, state, start + sighting.t, path)
+    scatter = _pool_misses(sighting.view, sighting.points, sighting.bins, path, squares, pooled)
+
+    times = np.empty(bins + 2)
+    times[:bins], times[bins], times[bins + 1] = start + sighting.bin_times, at_net, duration
+    order = times.argsort()
+    motion, slopes = trace_with_slopes(constants, state, times[order])
+    by_shape, end = np.zeros((STATE_SIZE, SIZE)), order.argmax()
+    _state_slopes(constants, shape, state, motion, slopes, end, by_shape)
+
+    quadratic, limits = np.zeros((SIZE + 1, SIZE + 1)), np.zeros((3, SIZE + 1))
+    _add_rows(
+        constants, sighting.view, pooled, order, motion, slopes, by_shape, start, duration, blur, quadratic, limits
+    )
+    if not at_net:
+        limits[OVER_NET, :SIZE], limits[OVER_NET, SIZE] = 0.0, -1.0
+    limits[ALOFT, LOG_TIME], limits[ALOFT, UNSEEN] = duration - start, -duration
+    limits[ALOFT, SIZE] = duration - start - sighting.duration
+    limits[AFTER_HIT, UNSEEN], limits[AFTER_HIT, SIZE] = 1.0, shape[UNSEEN]
+    return Linearised(quadratic, scatter, limits, squares)
+
+
+@compiled
+def _pool_misses(
+    view: np.ndarray, points: np.ndarray, bins: np.ndarray, path: np.ndarray, squares: np.ndarray, pooled: np.ndarray
+) -> float:
+    """Sum each bin's weighted misses, then its weights, into `pooled` (bins, 3). Returns the cost within bins."""
+    logs = 0.0
+    for i in range(len(points)):
+        x, y, z = path[i, 0], path[i, 1], path[i, 2]
+        depth = max(view[6] * x + view[7] * y + view[8] * z + view[11], 0.1)
+        path[i, 3] = a = (view[0] * x + view[1] * y + view[2] * z + view[9]) / depth - points[i, 0]
+        path[i, 4] = b = (view[3] * x + view[4] * y + view[5] * z + view[10]) / depth - points[i, 1]
+        squares[i] = (a * a + b * b) * points[i, 2]
+        logs += math.log(squares[i] + 0.1)
+    # While the whole guess is off, no point is wrong for being far from it.
+    trusted, cost = _TRUSTED * max(1.0, 0.6 * math.exp(logs / len(points))), 0.0
+    for i in range(len(points)):
+        square, weight, index = squares[i], points[i, 2], bins[i]
+        if square > trusted:
+            weight *= trusted / square
+            square = trusted * (1 + math.log(square / trusted))
+        cost += square
+        pooled[index, 0] += weight * path[i, 3]
+        pooled[index, 1] += weight * path[i, 4]
+        pooled[index, 2] += weight
+    for i in range(len(pooled)):
+        cost -= (pooled[i, 0] * pooled[i, 0] + pooled[i, 1] * pooled[i, 1]) / pooled[i, 2]
+    return cost / 2
 
 
 @compiled
 def _state_slopes(
-    constants: np.ndarray, shape: np.ndarray, state: np.ndarray, motion: np.ndarray, slopes: np.ndarray
-) -> np.ndarray:
-    """Derivatives (13, 12) of the launch state by the shape. The last row of `motion` is the landing."""
-    by_shape, nudged = np.zeros((STATE_SIZE, SIZE)), np.empty(STATE_SIZE)
+    constants: np.ndarray,
+    shape: np.ndarray,
+    state: np.ndarray,
+    motion: np.ndarray,
+    slopes: np.ndarray,
+    end: int,
+    by_shape: np.ndarray,
+) -> None:
+    """Fill `by_shape` (13, 12) with the launch state's derivatives. Row `end` of `motion` is the landing."""
+    nudged, system = np.empty(STATE_SIZE), np.empty((3, SIZE + 3))
     for k in range(TOPSPIN, SIDESPIN + 1):
-        set_spin(
-            constants, shape, shape[TOPSPIN] + 1e-6 * (SIDESPIN - k), shape[SIDESPIN] + 1e-6 * (k - TOPSPIN), nudged
-        )
+        topspin, sidespin = shape[TOPSPIN] + 1e-6 * (SIDESPIN - k), shape[SIDESPIN] + 1e-6 * (k - TOPSPIN)
+        set_spin(constants, shape, topspin, sidespin, nudged)
         for j in range(6, 9):
             by_shape[j, k] = (nudged[j] - state[j]) / 1e-6
         by_shape[12, k] = (nudged[12] - state[12]) / 1e-6
     by_shape[0, 0] = by_shape[1, 1] = by_shape[2, 2] = by_shape[9, WIND_X] = by_shape[10, WIND_Y] = 1.0
     by_shape[11, LOG_DRAG] = state[11]
     # The velocity must make up whatever else moves the ball off its landing: solve for it by Gauss-Jordan.
-    end, system = len(motion) - 1, np.zeros((3, SIZE + 3))
     for axis in range(3):
-        for j in range(STATE_SIZE):
-            for k in range(SIZE):
-                system[axis, k] -= slopes[j, end, axis] * by_shape[j, k]
-        system[axis, LOG_TIME] -= motion[end, 3 + axis] * math.exp(shape[LOG_TIME])
+        for k in range(SIZE):
+            total = 0.0
+            for j in range(STATE_SIZE):
+                total -= slopes[j, end, axis] * by_shape[j, k]
+            system[axis, k] = total
+        system[axis, LOG_TIME] = -motion[end, 3 + axis] * math.exp(shape[LOG_TIME])
         for j in range(3):
             system[axis, SIZE + j] = slopes[3 + j, end, axis]
     system[0, LAND_X] = system[1, LAND_X + 1] = 1.0
@@ -63,91 +143,36 @@ def _state_slopes(
     for axis in range(3):
         for k in range(SIZE):
             by_shape[3 + axis, k] = system[axis, k] / system[axis, SIZE + axis]
-    return by_shape
 
 
 @compiled
-def _pool_misses(
-    view: np.ndarray, points: np.ndarray, bins: np.ndarray, path: np.ndarray, misses: np.ndarray, pooled: np.ndarray
-) -> float:
-    """Sum weights and weighted misses into `pooled` (bins, 2 directions, 2). Returns the robust cost."""
-    logs = 0.0
-    for i in range(len(points)):
-        x, y, z = path[i, 0], path[i, 1], path[i, 2]
-        depth = max(view[6] * x + view[7] * y + view[8] * z + view[11], 0.1)
-        a = (view[0] * x + view[1] * y + view[2] * z + view[9]) / depth - points[i, 1]
-        b = (view[3] * x + view[4] * y + view[5] * z + view[10]) / depth - points[i, 2]
-        misses[i, 0], misses[i, 1] = a, b
-        misses[i, 2] = (a * a + b * b) * points[i, 3]
-        logs += math.log(misses[i, 2] + 0.1)
-    # While the whole guess is off, no point is wrong for being far from it.
-    trusted, cost = _TRUSTED * max(1.0, 0.6 * math.exp(logs / len(points))), 0.0
-    for i in range(len(points)):
-        square, weight = misses[i, 2], points[i, 3]
-        if square > trusted:
-            weight *= trusted / square
-            square = trusted * (1 + math.log(square / trusted))
-        cost += square / 2
-        pooled[bins[i], 2] += weight
-        pooled[bins[i], 0] += weight * misses[i, 0]
-        pooled[bins[i], 1] += weight * misses[i, 1]
-    return cost
-
-
-@compiled
-def linearise(
+def _add_rows(
     constants: np.ndarray,
     view: np.ndarray,
-    points: np.ndarray,
-    bins: np.ndarray,
-    bin_times: np.ndarray,
+    pooled: np.ndarray,
+    order: np.ndarray,
+    motion: np.ndarray,
+    slopes: np.ndarray,
+    by_shape: np.ndarray,
+    start: float,
+    duration: float,
     blur: float,
-    shape: np.ndarray,
     quadratic: np.ndarray,
     limits: np.ndarray,
-    misses: np.ndarray,
-) -> float:
-    """Fill `quadratic` (13, 13), Q, so that [step, 1] Q [step, 1] / 2 is the cost of the pixels at `shape` + step.
-
-    `view` is `Camera.packed`; `points`, `bins` and `bin_times` are a `Sighting`'s. Every point is compared with the
-    path, but those of one bin share their derivatives. Also fills `limits` (3, 13), and `misses` (n, 3) with each
-    point's miss and its weighted square. Returns the part of the cost that lies within bins, which Q leaves out.
-    """
-    state, count = np.empty(STATE_SIZE), len(bin_times)
-    shoot(constants, shape, state)
-    duration = math.exp(shape[LOG_TIME])
-    start = shape[UNSEEN] * duration
-    point_times, path = np.empty(len(points)), np.empty((len(points), 6))
-    for i in range(len(points)):
-        point_times[i] = start + points[i, 0]
-    trace(constants, state, point_times, path)
-    pooled = np.zeros((count, 3))
-    cost = _pool_misses(view, points, bins, path, misses, pooled)
-
-    at_net = reach(constants, state, np.int64(1), 0.0, -1.0 if shape[HIT_Y] > 0 else 1.0, duration, path[0])
-    crosses = at_net < duration
-    times, net_row = np.empty(count + 2), 0
-    for i in range(count):
-        if crosses and start + bin_times[i] < at_net:
-            net_row = i + 1
-        times[i + 1 if i >= net_row else i] = start + bin_times[i]
-    times[net_row], times[count + 1] = at_net if crosses else 0.0, duration
-    motion, slopes = trace_with_slopes(constants, state, times)
-    by_shape = _state_slopes(constants, shape, state, motion, slopes)
-
+) -> None:
+    """Row i of `motion` is bin order[i]; the two numbers after the bins' stand for the net and the landing."""
     row = np.empty(SIZE + 1)
-    for i in range(count + 1):
-        x, y, z = motion[i, 0], motion[i, 1], motion[i, 2]
+    for i in range(len(order)):
+        x, y, z, index = motion[i, 0], motion[i, 1], motion[i, 2], order[i]
         depth = max(view[6] * x + view[7] * y + view[8] * z + view[11], 0.1)
-        index = i - 1 if i > net_row else i
-        for axis in range(1 if i == net_row else 2):
-            if i == net_row:
+        for axis in range(min(2, len(pooled) + 1 - index)):
+            if index == len(pooled):
                 # The height at the net changes with the ball's height, and with how soon it gets there.
-                weight, miss, gx, gy, gz = 0.0, clearance(constants, x, z), 0.0, -motion[i, 5] / motion[i, 4], 1.0
+                weight, gx, gy, gz = 0.0, 0.0, -motion[i, 5] / motion[i, 4], 1.0
+                miss = clearance(constants, x, z + gy * y)
             else:
                 miss, at = pooled[index, axis] / pooled[index, 2], 3 * axis
                 weight = 1 / (1 / pooled[index, 2] + blur * blur)
-                cost -= pooled[index, axis] * miss / 2
                 seen = (view[at] * x + view[at + 1] * y + view[at + 2] * z + view[9 + axis]) / depth
                 if weight * miss * miss > 25:
                     # Far from the fit, aim at the observed ray: that is linear in the position, so one step gets there.
@@ -165,13 +190,8 @@ def linearise(
             row[UNSEEN] += rate * duration
             row[SIZE] = miss
             for k in range(SIZE + 1):
-                if i == net_row and crosses:
+                if index == len(pooled):
                     limits[OVER_NET, k] = row[k]
-                for j in range(SIZE + 1):
-                    quadratic[k, j] += weight * row[k] * row[j]
-    if not crosses:
-        limits[OVER_NET, SIZE] = -1.0
-    limits[ALOFT, LOG_TIME], limits[ALOFT, UNSEEN] = duration - start, -duration
-    limits[ALOFT, SIZE] = duration - point_times[len(points) - 1]
-    limits[AFTER_HIT, UNSEEN], limits[AFTER_HIT, SIZE] = 1.0, shape[UNSEEN]
-    return cost
+                else:
+                    for j in range(SIZE + 1):
+                        quadratic[k, j] += weight * row[k] * row[j]

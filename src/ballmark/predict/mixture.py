@@ -24,7 +24,8 @@ class Mixture:
     strokes: np.ndarray
     """(k,) index into STROKES, or ANY_STROKE."""
     slack: np.ndarray
-    """(k,) how much real landings of this kind stray beyond what the physics allows. See `default.summarise`."""
+    """(k, 2) how far real landings of this kind stray beyond the physics: the share that is added to the variance,
+    and a standard deviation in metres on each axis."""
 
     def __len__(self) -> int:
         return len(self.weights)
@@ -52,10 +53,10 @@ class Mixture:
     def weighing(self, total: float) -> "Mixture":
         return replace(self, weights=self.weights * (total / self.weights.sum()))
 
-    def with_image(self, signs: np.ndarray, share: float = 0.5) -> "Mixture":
-        """With `share` of the weight moved to its image under `shape.TURNED` or `shape.MIRRORED`."""
+    def with_image(self, signs: np.ndarray) -> "Mixture":
+        """Half of this and half of its image under `shape.TURNED` or `shape.MIRRORED`."""
         image = replace(self, means=self.means * signs, covariances=self.covariances * np.outer(signs, signs))
-        return join([self.weighing((1 - share) * self.weights.sum()), image.weighing(share * self.weights.sum())])
+        return join([self, image]).weighing(self.weights.sum())
 
 
 def join(mixtures: Sequence[Mixture]) -> Mixture:

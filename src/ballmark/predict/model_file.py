@@ -13,7 +13,7 @@ from ballmark.weights import SHIPPED, Weights, read_weights
 
 KIND = "default"
 MOST_PARTS = 1000
-_SHAPES = {"weights": (), "means": (SIZE,), "covariances": (SIZE, SIZE), "strokes": (), "slack": ()}
+_SHAPES = {"weights": (), "means": (SIZE,), "covariances": (SIZE, SIZE), "strokes": (), "slack": (2,)}
 
 
 def shipped_path(sport: Sport) -> Path:

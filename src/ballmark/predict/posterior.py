@@ -26,7 +26,7 @@ _HIGHEST[[TOPSPIN, SIDESPIN, LOG_DRAG, UNSEEN]] = 0.7, 0.7, 0.7, 0.9
 # When the hit was not seen, the share of the flight that went by first: probability, mean, standard deviation.
 _LATE_STARTS = ((0.7, 0.06, 0.05), (0.3, 0.3, 0.17))
 _INTO_NET = 0.04
-# Errors that neighbouring points share show as misfit. It is believed past the first level, and refused past the second.
+# Errors that neighbours share show as misfit. It is believed past the first level, and refused past the second.
 _MISFIT, _FIT_WORTH = (1.3, 25.0), 8.0
 # No real shot is this unlikely under the prior, in squared standard deviations.
 _ABSURD = 120.0
@@ -47,7 +47,7 @@ class Rules:
 
 @dataclass(frozen=True, eq=False)
 class Evidence:
-    """All that one flight says about its shape, whatever the prior. See `likelihood.linearise`."""
+    """All that one flight says about its shape, whatever the prior. See `likelihood.Linearised`."""
 
     around: np.ndarray
     quadratic: np.ndarray
@@ -71,24 +71,20 @@ class Guess:
     """Some parts of a prior, the shape they share, and what the pixels make of each."""
 
     evidence: Evidence
-    misses: np.ndarray
-    """(n, 3) as `likelihood.linearise` gives them."""
+    squares: np.ndarray
 
     def __init__(self, prior: Mixture, sighting: Sighting) -> None:
         self.prior, self.shape = prior, prior.centre.copy()
         self.shape[LOG_TIME] = max(self.shape[LOG_TIME], math.log(sighting.duration / (1 - self.shape[UNSEEN])))
         self.log_weights = np.zeros(len(prior))
-        self.means, self.covariances = np.zeros_like(prior.means), np.zeros_like(prior.covariances)
+        self.means, self.covariances = np.zeros(prior.means.shape), np.zeros(prior.covariances.shape)
         self.best, self.scatter, self.resting = 0.0, 0.0, False
 
     def improve(self, sighting: Sighting, rules: Rules, blur: float, cue: Cue | None) -> None:
         around = np.minimum(np.maximum(self.shape, _LOWEST), _HIGHEST)
         around[LOG_TIME] = min(max(around[LOG_TIME], math.log(0.7 * sighting.duration)), math.log(rules.longest))
-        quadratic, limits = np.zeros((SIZE + 1, SIZE + 1)), np.zeros((3, SIZE + 1))
-        self.misses = np.empty((len(sighting.points), 3))
         angle = blur * rules.constants[0] / sighting.range
-        seen = sighting.view, sighting.points, sighting.bins, sighting.bin_times
-        self.scatter = linearise(rules.constants, *seen, angle, around, quadratic, limits, self.misses)
+        quadratic, self.scatter, limits, self.squares = linearise(rules.constants, sighting, around, angle)
         if cue is not None:
             rows = cue(around)
             quadratic += rows.T @ rows / (1 + blur * blur)
@@ -104,7 +100,7 @@ class Guess:
         """Whether this is a shot that could be played, along the points that were seen."""
         part = self.log_weights.argmax()
         offset = self.means[part] - self.prior.means[part]
-        off_path = np.partition(self.misses[:, 2], len(self.misses) // 2)[len(self.misses) // 2]
+        off_path = np.sort(self.squares)[len(self.squares) // 2]
         return max(misfit, off_path) < _MISFIT[1] and offset @ self.prior.precisions[part] @ offset < _ABSURD
 
     def misfit(self, sighting: Sighting) -> float:

@@ -10,7 +10,7 @@ import math
 import numpy as np
 
 from ballmark.compiled import compiled
-from ballmark.physics.flight import trace
+from ballmark.physics.flight import STEP, advance
 from ballmark.sports import Sport
 
 HIT_X, HIT_Y, HIT_Z, LAND_X, LAND_Y, LOG_TIME, TOPSPIN, SIDESPIN, WIND_X, WIND_Y, LOG_DRAG, UNSEEN = range(12)
@@ -38,6 +38,15 @@ def sport_constants(sport: Sport) -> np.ndarray:
     return np.append(sport.ball.constants, [math.sqrt(math.prod(sport.play.speed)), court.net_centre_height, slope])
 
 
+def time_to_net(constants: np.ndarray, shape: np.ndarray) -> float:
+    """Roughly when the ball is over the net, were it slowed by drag along a straight line; 0 if it does not get there."""
+    hit_x, hit_y, _, land_x, land_y, log_time = shape[: LOG_TIME + 1].tolist()
+    if not hit_y * land_y < 0:
+        return 0.0
+    slowing = constants[1] * math.exp(shape[LOG_DRAG]) * math.hypot(land_x - hit_x, land_y - hit_y)
+    return math.exp(log_time) * math.expm1(slowing * hit_y / (hit_y - land_y)) / math.expm1(slowing)
+
+
 @compiled
 def clearance(constants: np.ndarray, x: float, z: float) -> float:
     """The gap under a ball that crosses the net at x, z."""
@@ -59,8 +68,8 @@ def set_spin(constants: np.ndarray, shape: np.ndarray, topspin: float, sidespin:
 @compiled
 def shoot(constants: np.ndarray, shape: np.ndarray, state: np.ndarray) -> None:
     """Fill `state` (13,) with the launch that has this shape."""
-    time, end = np.empty(1), np.empty((1, 6))
-    time[0] = duration = math.exp(shape[LOG_TIME])
+    duration = math.exp(shape[LOG_TIME])
+    steps = int(duration / STEP) + 1
     state[0], state[1], state[2] = shape[HIT_X], shape[HIT_Y], shape[HIT_Z]
     state[9], state[10], state[11] = shape[WIND_X], shape[WIND_Y], math.exp(shape[LOG_DRAG])
     set_spin(constants, shape, shape[TOPSPIN], shape[SIDESPIN], state)
@@ -71,12 +80,14 @@ def shoot(constants: np.ndarray, shape: np.ndarray, state: np.ndarray) -> None:
     along, across = math.exp(slowing) / duration, (math.exp(slowing) - 1) / slowing / duration
     state[3], state[4], state[5] = across * dx, across * dy, across * (dz + rise * (1 - slowing / (3 + slowing)))
     for _ in range(12):
-        trace(constants, state, time, end)
-        x, y, z = shape[LAND_X] - end[0, 0], shape[LAND_Y] - end[0, 1], constants[0] - end[0, 2]
         vx, vy, vz = state[3], state[4], state[5]
+        end = (state[0], state[1], state[2], vx, vy, vz)
+        for _ in range(steps):
+            end = advance(constants, state, end, duration / steps)
+        x, y, z = shape[LAND_X] - end[0], shape[LAND_Y] - end[1], constants[0] - end[2]
         lengthways = (along - across) * (x * vx + y * vy + z * vz) / (vx * vx + vy * vy + vz * vz)
         state[3] += across * x + lengthways * vx
         state[4] += across * y + lengthways * vy
         state[5] += across * z + lengthways * vz
-        if x * x + y * y + z * z < (0.1 * constants[0]) ** 2:
+        if x * x + y * y + z * z < 0.01 * constants[0] * constants[0]:
             break

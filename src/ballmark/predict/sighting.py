@@ -1,5 +1,6 @@
 """A flight's points made ready for fitting: lens removed, noise estimated, strays marked, neighbours grouped."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -12,14 +13,16 @@ _BINS = 20
 _USUAL_NOISE, _USUAL_WORTH = 1.2, 3.0
 _LEAST_NOISE = 0.25
 # Next to the racket a tracker is at its worst. The first point's variance is raised by this factor, fading in seconds.
-_AT_RACKET, _RACKET_TIME = 10.0, 0.02
+_AT_RACKET, _RACKET_TIME = 4.0, 0.04
 _STRAY = 1e4
 
 
 @dataclass(frozen=True, eq=False)
 class Sighting:
+    t: np.ndarray
+    """(n,) from the first point."""
     points: np.ndarray
-    """(n, 4): time from the first point, the ray's two coordinates at unit depth, and their inverse variance."""
+    """(n, 3): the ray's two coordinates at unit depth, and their inverse variance."""
     bins: np.ndarray
     """(n,) each point's group of neighbours in time."""
     bin_times: np.ndarray
@@ -30,21 +33,21 @@ class Sighting:
 
     @property
     def duration(self) -> float:
-        return float(self.points[-1, 0])
+        return float(self.t[-1])
 
 
 def sight(flight: Flight, camera: Camera) -> Sighting:
-    t = flight.t - flight.t[0]
+    t = np.asarray(flight.t - flight.t[0], float)
     rays = camera.ray(flight.uv) @ camera.rotation.T
     noise, smooth = inspect_points(t, flight.uv, max(camera.image_size) / 1920)
     variances = np.where(smooth, 1 + _AT_RACKET * np.exp(t / -_RACKET_TIME), _STRAY)
-    points = np.empty((len(t), 4))
-    points[:, 0], points[:, 1:3], points[:, 3] = t, rays[:, :2] / rays[:, 2:], (camera.focal / noise) ** 2 / variances
+    points, weights = rays / rays[:, 2:], (camera.focal / noise) ** 2 / variances
+    points[:, 2] = weights
     slots = (t * ((_BINS - 1e-6) / t[-1])).astype(np.int64)
-    counts = np.bincount(slots)
-    used = counts > 0
-    bin_times = np.bincount(slots, t * points[:, 3])[used] / np.bincount(slots, points[:, 3])[used]
-    return Sighting(points, (np.cumsum(used) - 1)[slots], bin_times, camera.packed, float(np.linalg.norm(camera.tvec)))
+    totals = np.bincount(slots, weights)
+    used = totals > 0
+    bin_times = np.bincount(slots, t * weights)[used] / totals[used]
+    return Sighting(t, points, (used.cumsum() - 1)[slots], bin_times, camera.packed, math.hypot(*camera.tvec))
 
 
 def inspect_points(t: np.ndarray, uv: np.ndarray, scale: float) -> tuple[float, np.ndarray]:

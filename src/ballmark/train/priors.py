@@ -4,6 +4,7 @@ For each end of the court several mixtures are fitted: the shipped one adapted t
 grooves. They are blended by how well each explains flights that it was not fitted to.
 """
 
+import itertools
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
@@ -12,7 +13,7 @@ import numpy as np
 from ballmark.camera import Camera
 from ballmark.errors import InputError
 from ballmark.evaluate import ELLIPSE_95
-from ballmark.predict.default import FEWEST_POINTS, DefaultPredictor, summarise
+from ballmark.predict.default import FEWEST_POINTS, DefaultPredictor, loosen, summarise
 from ballmark.predict.habits import adapting, grooved, session_shift
 from ballmark.predict.lessons import Lesson, log_evidence, refit
 from ballmark.predict.mixture import Mixture, join
@@ -26,6 +27,7 @@ FEWEST_FLIGHTS = 5
 # More add nothing that could be measured, so a sample of this size is used.
 ENOUGH_FLIGHTS = 1200
 _FOLDS = 4
+_CUTS = (0.55, 0.7, 0.85, 1.0)
 _GROOVE_COUNTS, _FLIGHTS_PER_GROOVE = (1, 2, 4, 8), 8
 # The shipped prior keeps this share, so that a shot unlike any in training is still predicted.
 _KEPT = 0.02
@@ -39,29 +41,26 @@ def train_prior(
     """A model for `load_predictor`. Its settings say how many flights were `used` and how many `rejected`."""
     random, shipped = np.random.default_rng(seed), shipped_prior(sport)
     examples = [(flights[index], landings[index]) for index in random.permutation(len(flights))[:ENOUGH_FLIGHTS]]
-    prior = shipped
-    # The second pass reads each flight around a better guess at its shape.
-    for _ in range(2):
-        reader = DefaultPredictor(prior, sport)
-        read = [(example, lesson) for example in examples if (lesson := reader.lesson(*example, camera))]
-        if len(read) < max(FEWEST_FLIGHTS, len(examples) / 2):
-            raise InputError(
-                f"Only {len(read)} of {len(examples)} flights can be flown to their landings; training needs half of "
-                f"them, and at least {FEWEST_FLIGHTS}. Each needs {FEWEST_POINTS} points. Check that the camera, "
-                "--sport and the landings (metres, court frame) belong to these flights."
-            )
-        prior, held_out = _blend(shipped, [lesson for _, lesson in read], sport)
+    reader = DefaultPredictor(shipped, sport)
+    read = [(example, lesson) for example in examples if (lesson := reader.lesson(*example, camera))]
+    if len(read) < max(FEWEST_FLIGHTS, len(examples) / 2):
+        raise InputError(
+            f"Only {len(read)} of {len(examples)} flights can be flown to their landings; training needs half of "
+            f"them, and at least {FEWEST_FLIGHTS}. Each needs {FEWEST_POINTS} points. Check that the camera, "
+            "--sport and the landings (metres, court frame) belong to these flights."
+        )
+    prior, held_out = _blend(shipped, [lesson for _, lesson in read], sport)
     trials = [
         trial
         for fold, model in enumerate(held_out)
         for trial in try_cuts(model, [example for example, _ in read[fold::_FOLDS]], camera, sport)
     ]
-    prior = replace(prior, slack=prior.slack * slack_needed(trials, sport))
+    prior = replace(prior, slack=prior.slack * slack_needed(trials))
     return to_weights(prior, sport, used=len(read), rejected=len(examples) - len(read))
 
 
 def _blend(shipped: Mixture, lessons: list[Lesson], sport: Sport) -> tuple[Mixture, list[Mixture]]:
-    """The prior from all the lessons, and for each fold the prior from the other folds. Their slack is 1."""
+    """The prior from all the lessons, and for each fold the prior from the other folds. Their slack is 1, 1."""
     splits = [[lesson for index, lesson in enumerate(lessons) if index % _FOLDS != fold] for fold in range(_FOLDS)]
     pieces = [[shipped.weighing(_KEPT)] for _ in range(_FOLDS + 1)]
     for away in (False, True):
@@ -77,7 +76,7 @@ def _blend(shipped: Mixture, lessons: list[Lesson], sport: Sport) -> tuple[Mixtu
         shares = _stack(np.concatenate(scores, axis=1)) * (1 - _KEPT) * len(own) / len(lessons)
         for piece, models in zip(pieces, fitted, strict=True):
             piece += [model.weighing(share) for model, share in zip(models, shares, strict=True) if share > 0]
-    *held_out, whole = (replace(prior, slack=np.ones(len(prior))) for prior in map(join, pieces))
+    *held_out, whole = (replace(prior, slack=np.ones((len(prior), 2))) for prior in map(join, pieces))
     return whole, held_out
 
 
@@ -94,7 +93,7 @@ def _recipes(base: Mixture, away: bool, count: int, sport: Sport) -> Iterator[Re
     def groove(lessons: list[Lesson], parts: int) -> Mixture:
         if len(lessons) < parts:
             return base.weighing(1.0)
-        belief = grooved(_cluster_centres(np.array([lesson.shape for lesson in lessons]), parts), sport, 0.0)
+        belief = grooved(_cluster_centres(np.array([lesson.shape for lesson in lessons]), parts), sport, np.zeros(2))
         return refit(belief.parts, belief, lessons, 60 // parts + 10)[1]
 
     yield lambda lessons: adapt(_from_end(lessons, away))
@@ -129,30 +128,30 @@ def _stack(scores: np.ndarray) -> np.ndarray:
 def try_cuts(
     prior: Mixture, examples: Sequence[tuple[Flight, Landing]], camera: Camera, sport: Sport
 ) -> Iterator[tuple[Mixture, np.ndarray]]:
-    """The posterior and the true landing, for each flight cut short at three places."""
+    """The posterior and the true landing, for each flight cut short at a few places."""
     predictor = DefaultPredictor(prior, sport)
     for flight, landing in examples:
-        for share in (0.5, 0.75, 0.95):
+        for share in _CUTS:
             posterior = predictor.posterior(flight.first(round(share * len(flight))), camera)
             if isinstance(posterior, Mixture):
                 yield posterior, landing.xy
 
 
-def slack_needed(trials: Sequence[tuple[Mixture, np.ndarray]], sport: Sport) -> float:
-    """The least factor on the parts' slack at which the 95% ellipses hold 95% of these landings."""
-
-    def held(factor: float) -> int:
-        count = 0
-        for posterior, xy in trials:
-            shape, covariance = summarise(replace(posterior, slack=posterior.slack * factor), sport)
-            miss = shape[LANDING] - xy
-            count += miss @ np.linalg.solve(covariance, miss) <= ELLIPSE_95
-        return count
-
-    # One more than are seen, as in conformal prediction: few flights must not promise too much.
-    wanted = min(0.95 * (len(trials) + 3), len(trials))
-    low, high = 0.0, 2.0
-    for _ in range(7):
-        middle = (low + high) / 2
-        low, high = (low, middle) if held(middle) >= wanted else (middle, high)
-    return high
+def slack_needed(trials: Sequence[tuple[Mixture, np.ndarray]]) -> np.ndarray:
+    """The factors (2,) on the parts' slack that make these landings likeliest, with 95% of them in their ellipses."""
+    if not trials:
+        return np.zeros(2)
+    shapes, covariances = map(np.array, zip(*(summarise(posterior) for posterior, _ in trials), strict=True))
+    misses = (shapes[:, LANDING] - [xy for _, xy in trials])[..., None]
+    slacks = np.array([posterior.weights @ posterior.slack for posterior, _ in trials])
+    # One flight more than was seen, as in conformal prediction: few flights must not promise too much.
+    wanted = min(0.95 * (len(trials) + len(_CUTS)), len(trials))
+    typical = np.sqrt(np.median(np.trace(covariances, axis1=1, axis2=2)))
+    options = []
+    for factors in itertools.product([0, *np.geomspace(0.05, 4, 15)], [0, *typical * np.geomspace(0.01, 2, 25)]):
+        loose = loosen(covariances, slacks * factors)
+        squares = (misses.mT @ np.linalg.solve(loose, misses)).ravel()
+        # The cap keeps a few wrong labels from deciding.
+        cost = np.mean(np.minimum(squares, 5 * ELLIPSE_95) + np.linalg.slogdet(loose)[1])
+        options.append((max(wanted - np.sum(squares <= ELLIPSE_95), 0), cost, factors))
+    return np.array(min(options)[2], float)

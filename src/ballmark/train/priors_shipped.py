@@ -20,16 +20,16 @@ from ballmark.predict.default import DefaultPredictor
 from ballmark.predict.lessons import Belief, refit
 from ballmark.predict.mixture import SERVE, STROKES, Mixture, join
 from ballmark.predict.model_file import shipped_path, to_weights
-from ballmark.predict.shape import LOG_DRAG, LOG_TIME, MIRRORED, SIZE, TURNED, UNSEEN, WIND_X, WIND_Y, heads_away
+from ballmark.predict.shape import HIT_X, LOG_DRAG, LOG_TIME, MIRRORED, SIZE, TURNED, UNSEEN, WIND_X, WIND_Y, heads_away
 from ballmark.records import Flight, Landing
 from ballmark.sports import TABLE_TENNIS, TENNIS, Sport
 from ballmark.train.priors import slack_needed, try_cuts
 from ballmark.train.priors_repertoire import REPERTOIRE, draw_shapes
 
 _DRAWS_PER_PART = 800
-_PROFESSIONAL_SHARE, _LEFT_HANDED = 0.4, 0.25
-# For the simulated parts. Table tennis has what `train` finds on real flights; its lift is the less well known.
-_SLACK = {TENNIS.name: 0.05, TABLE_TENNIS.name: 0.25}
+_PROFESSIONAL_SHARE = 0.3
+# For the simulated parts. Table tennis has no real ones, so it gets about what `train` finds on real flights.
+_SLACK = {TENNIS.name: (0.0, 0.0), TABLE_TENNIS.name: (0.3, 0.025)}
 
 Example = tuple[Flight, Landing]
 
@@ -43,7 +43,7 @@ def simulated_prior(sport: Sport) -> Mixture:
         )
         stroke, slack = STROKES.index(kind.stroke), _SLACK[sport.name]
         parts = Mixture(
-            kind.share * shares, means, covariances, np.full(kind.parts, stroke), np.full(kind.parts, slack)
+            kind.share * shares, means, covariances, np.full(kind.parts, stroke), np.full((kind.parts, 2), slack)
         )
         kinds.append(parts.with_image(MIRRORED) if stroke == SERVE else parts)
     return join(kinds).with_image(TURNED).weighing(1.0)
@@ -93,21 +93,19 @@ def tennis_prior(simulated: Mixture, examples: Sequence[Example], camera: Camera
     reader = DefaultPredictor(simulated, TENNIS)
     lessons = [lesson for example in examples if (lesson := reader.lesson(*example, camera))]
     lessons = [lesson if heads_away(lesson.shape) else lesson.under(TURNED) for lesson in lessons]
+    # Played from one end and one side, each flight teaches all four corners of the court.
+    lessons = [lesson if lesson.shape[HIT_X] > 0 else lesson.under(MIRRORED) for lesson in lessons]
     base = simulated[heads_away(simulated.means)]
     # One match's wind, and its labels' timing, say nothing about the next match.
     freedom = np.ones(SIZE)
     freedom[[WIND_X, WIND_Y, UNSEEN]] = 0.05
-    belief = Belief(base, base.covariances * np.outer(freedom, freedom), worth=10.0)
+    belief = Belief(base, base.covariances * np.outer(freedom, freedom), worth=15.0)
     shared = np.diag(np.where(np.arange(SIZE) == LOG_DRAG, 0.1, 1e-3) ** 2)
     fitted = refit(base, belief, lessons, 15, shared)[1]
-    fitted = fitted[fitted.weights > 0.015].with_image(MIRRORED, _LEFT_HANDED).with_image(TURNED)
-
-    def blend(simulated_slack: np.ndarray, slack: float) -> Mixture:
-        professional = replace(fitted, slack=np.full(len(fitted), slack)).weighing(_PROFESSIONAL_SHARE)
-        return join([replace(simulated, slack=simulated_slack).weighing(1 - _PROFESSIONAL_SHARE), professional])
-
-    trials = list(try_cuts(blend(simulated.slack / _SLACK[TENNIS.name] / 10, 1.0), examples, camera, TENNIS))
-    return blend(simulated.slack, slack_needed(trials, TENNIS))
+    fitted = fitted[fitted.weights > 0.015].with_image(MIRRORED).with_image(TURNED)
+    fitted = replace(fitted, slack=np.ones((len(fitted), 2))).weighing(_PROFESSIONAL_SHARE)
+    prior = join([simulated.weighing(1 - _PROFESSIONAL_SHARE), fitted])
+    return replace(prior, slack=prior.slack * slack_needed(list(try_cuts(prior, examples, camera, TENNIS))))
 
 
 def main() -> None:
