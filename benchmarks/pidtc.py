@@ -4,18 +4,23 @@ About 45 minutes of one core. Run again with the same `--output`, it trains noth
 """
 
 import argparse
+import tempfile
+from itertools import compress
 from pathlib import Path
 
 import numpy as np
 
+from ballmark.evaluate import misses
 from ballmark.formats.camera_file import read_camera, write_camera
 from ballmark.formats.flights import read_flights, read_landings, write_flights, write_landings
 from ballmark.formats.tables import read_table
 from ballmark.formats.tracks import read_track
+from ballmark.predict.load import load_predictor
 from ballmark.records import Flight
 from ballmark.reproduce.pidtc.data import read_study
 from ballmark.reproduce.pidtc.document import reproduce
 from ballmark.sports import TENNIS
+from ballmark.train.pidtc import train_model
 
 
 def write_whole_flights(data: Path, folder: Path) -> None:
@@ -36,6 +41,18 @@ def write_whole_flights(data: Path, folder: Path) -> None:
     write_flights(folder / "flights.csv", flights)
     write_landings(folder / "landings.csv", {flight.name: landings[flight.name] for flight in flights})
     write_camera(folder / "camera.json", camera)
+
+
+def scores(data: Path) -> dict[str, float]:
+    """The cascade after a few epochs, from training to its answers through ONNX, under the paper's protocol."""
+    study = read_study(data / "flights/rig", TENNIS, 0)
+    with tempfile.TemporaryDirectory() as folder:
+        model, examples = Path(folder) / "model", zip(*study.training, strict=True)
+        train_model("pidtc", *examples, study.camera, TENNIS, model, epochs=12, paper_protocol=True)
+        predictor = load_predictor(model, TENNIS)
+    flights, landings = zip(*compress(study.tests, study.leads == 0), strict=True)
+    errors = np.linalg.norm(misses([predictor.predict(flight, study.camera) for flight in flights], landings), axis=1)
+    return {"rig_12_epochs_mean_cm": 100 * np.nanmean(errors), "rig_12_epochs_answered": np.isfinite(errors).mean()}
 
 
 def main() -> None:

@@ -20,6 +20,8 @@ SMALLEST_BOX = 12
 """YOLO's finest grid is 8 pixels, and a box must hold one of its points to be learned."""
 DECOYS = 2
 """Most crops without the ball to take from one frame."""
+SECOND_BALL = 0.8
+"""A candidate with this score may be another ball, so it is not given as an example of none."""
 
 
 def write_yolo_set(analyses: Sequence[Analysis], folder: Path, crop: int, most_images: int, seed: int = 0) -> int:
@@ -76,5 +78,6 @@ def _crops(
     image, corner = cut_crop(frame, ball + random.uniform(-0.25, 0.25, 2) * side, (side, side))
     low, high = np.clip((ball - corner + 0.5 + [[-box / 2], [box / 2]]) / side, 0, 1)
     yield image, "0 {:.5f} {:.5f} {:.5f} {:.5f}\n".format(*(low + high) / 2, *(high - low))
-    for index in [index for index in np.argsort(-proposed.score) if distance[index] > side + box][:DECOYS]:
+    decoys = (distance > side + box) & (proposed.score < SECOND_BALL)
+    for index in [index for index in np.argsort(-proposed.score) if decoys[index]][:DECOYS]:
         yield cut_crop(frame, proposed.uv[index] + random.uniform(-0.25, 0.25, 2) * side, (side, side))[0], ""
