@@ -25,12 +25,12 @@ class Figure:
 
 
 def players(truth: Truth, t: np.ndarray) -> list[Figure]:
-    """One at each end at the times `t`; a machine stands in for a player who only feeds."""
+    """One at each end at the times `t`; a machine stands in for a far player who only feeds."""
     figures = []
     for side in (-1, 1):
         shots = [shot for shot in truth.shots if shot.leg.state[1] * side > 0]
         contacts = np.array([shot.leg.state[POSITION] for shot in shots]).reshape(-1, 3)
-        if len(shots) == len(truth.shots) and all(shot.stroke == "feed" for shot in shots):
+        if side > 0 and len(shots) == len(truth.shots) and all(shot.stroke == "feed" for shot in shots):
             figures.append(_machine(contacts[0], floor_height(truth.sport), side, len(t)))
         else:
             figures.append(_player(truth, side, np.array([shot.t_hit for shot in shots]), contacts, t))

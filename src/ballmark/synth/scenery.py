@@ -175,7 +175,7 @@ def _draw_walls(
         mirrored = rays.copy()
         mirrored[axis] = np.abs(rays[axis]) / np.maximum(room[axis] - origin[axis] * outward, 1e-3)
         wall = _Plane(origin, mirrored, axis, origin[axis] + 1.0)
-        if venue.surface == "indoor":
+        if venue.surface == "indoor" or floor:
             colour = np.full_like(picture, _HALL)
         else:
             clumps = wall.texture(grain, 0.7)
