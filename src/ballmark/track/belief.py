@@ -14,8 +14,8 @@ from ballmark.physics.flight import STATE_SIZE, advance
 
 # Phases. A dead ball has bounced twice or met the net; while idle, whatever is tracked is not followed in 3D.
 IDLE, TOSSED, FLYING, BOUNCED, DEAD = range(5)
-# Events. A ball that is joined was struck before it came into view; a deflected one still has its bounce to come.
-NOTHING, TOSS, HIT, JOIN, BOUNCE, NET, DEFLECTION, LOST = range(8)
+# Events. A ball may come into view in mid-flight (JOIN) or after its bounce (REBOUND). A deflected one has yet to land.
+NOTHING, TOSS, HIT, JOIN, BOUNCE, NET, DEFLECTION, LOST, REBOUND = range(9)
 
 SIZE = 9
 BELIEF = np.dtype(
@@ -38,6 +38,19 @@ Record = Any
 # Sightings that miss by more than this many standard deviations are taken to be noisier than the rest.
 _WIDE_MISS = 2.0
 _LAG, _LAG_FADES = 0.005, 0.1
+
+
+@compiled
+def copy(source: Record, target: Record) -> None:
+    """Assigning a whole record instead takes seconds to compile."""
+    for i in range(STATE_SIZE):
+        target.state[i] = source.state[i]
+    for i in range(SIZE):
+        for j in range(SIZE):
+            target.covariance[i, j] = source.covariance[i, j]
+    target.cost, target.doubt, target.side, target.event_t = source.cost, source.doubt, source.side, source.event_t
+    target.phase, target.event, target.parent = source.phase, source.event, source.parent
+    target.points, target.used = source.points, source.used
 
 
 @compiled
@@ -109,6 +122,18 @@ def observe(belief: Record, hx: float, hy: float, hz: float, miss: float, varian
         for j in range(SIZE):
             covariance[i, j] -= gain * work[SIZE, j]
     return cost
+
+
+@compiled
+def keep_above(belief: Record, slope: float, excess: float, slack: float, work: np.ndarray) -> float:
+    """Learn that slope * y + z, believed to be `excess` over some level, is not under it. Returns the cost."""
+    covariance = belief.covariance
+    variance = covariance[2, 2] + slope * (2 * covariance[1, 2] + slope * covariance[1, 1])
+    if excess < 0.3 * math.sqrt(variance):
+        # The observation that gives nearly the mean and variance of the Gaussian cut off at the level.
+        miss = (math.sqrt(excess * excess + 2.55 * variance) - excess) / 1.28
+        observe(belief, 0.0, slope, 1.0, miss, 0.57 * variance + slack, work)
+    return below(-excess, variance + slack)
 
 
 @compiled

@@ -14,6 +14,7 @@ from ballmark.track.belief import (
     HIT,
     JOIN,
     NET,
+    REBOUND,
     SIZE,
     TOSS,
     TOSSED,
@@ -153,7 +154,11 @@ def enter(belief: Record, way: int, rules: Record, constants: np.ndarray, point:
     belief.side = 2.0 * (kind % 2) - 1
     strike(belief, rules, constants, rules.top_speed * (0.2 if kind < 2 else 0.4))
     belief.event, belief.phase = HIT, FLYING
-    if belief.side * state[1] > -0.5 * rules.half_length or too_high > 0.5:
+    if kind < 2 and point.edge and belief.side * place > 0.9:
+        # Most balls at the back of the court have bounced, if the recording or the view has missed it.
+        state[5], covariance[5, 5] = 0.0, (0.04 * rules.top_speed) ** 2
+        belief.event, belief.phase = REBOUND, BOUNCED
+    elif belief.side * state[1] > -0.5 * rules.half_length or too_high > 0.5:
         state[5], covariance[5, 5] = 0.0, covariance[5, 5] + (0.05 * rules.top_speed) ** 2
         belief.cost += JOIN_COST
         belief.event = JOIN

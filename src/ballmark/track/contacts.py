@@ -8,6 +8,9 @@ from ballmark.compiled import compiled
 from ballmark.physics.bounce import rebound
 from ballmark.track.belief import SIZE, Record, transform
 
+# Real rebounds keep this share of the level speed that Brody's bounce gives them.
+CARRY = 0.96
+
 
 @compiled
 def forget_motion(belief: Record, slack: float) -> None:
@@ -52,6 +55,7 @@ def bounce_off(belief: Record, rules: Record, constants: np.ndarray, change: np.
     state, covariance = belief.state, belief.covariance
     before = (state[3], state[4], state[5])
     rebound(constants[0], rules.inertia, rules.restitution, rules.friction, state)
+    state[3], state[4] = CARRY * state[3], CARRY * state[4]
     grip, radius = 0.8 * rules.inertia / (1 + rules.inertia), constants[0]
     for i in range(3):
         # A ball lower than believed touched down earlier, and has flown longer at its new velocity.

@@ -14,7 +14,8 @@ from ballmark.sports import Sport
 from ballmark.track.belief import HIT, NET
 from ballmark.track.clock import Points
 from ballmark.track.noise import usual_noise
-from ballmark.track.rules import hit_heights, is_table
+from ballmark.track.origin import Launch
+from ballmark.track.rules import is_table
 from ballmark.track.strokes import Stroke
 from ballmark.track.trajectory import Part
 
@@ -26,34 +27,30 @@ NEARBY = 1.0
 TRACKER_BIAS, CONTACT = 0.35, 0.3
 
 
-def measure(stroke: Stroke, first: Part, last: Part, points: Points, camera: Camera, sport: Sport) -> Shot:
-    """The shot, unnumbered. Its `stroke` is empty unless the ball before it, or its own start, tells."""
-    t_hit = _hit_time(stroke, first, sport)
-    start_t = stroke.t_hit if math.isnan(t_hit) else t_hit
-    start = first.fit.at(sport, start_t)[0]
-    serve = stroke.kind == "serve" or (stroke.kind is None and not math.isnan(t_hit) and _is_serve(start, sport))
-
+def measure(stroke: Stroke, kind: str, launch: Launch, first: Part, last: Part, points: Points) -> Shot:
+    """The shot, unnumbered, from the first and last parts of its flight."""
+    camera, sport, start = last.problem.camera, last.problem.sport, launch.state
     landing, margin, end_t = None, math.nan, last.fit.end_t
     call = {NET: "net", HIT: "volleyed"}.get(stroke.ending, "unseen")
     if touchdown := _bounce(stroke, last) or _past_the_table(stroke, last):
         xy, covariance, end_t = touchdown
-        zone = sport.court.zone(stroke.side, start[0] if serve else None)
+        zone = sport.court.zone(stroke.side, start[0] if kind == "serve" else None)
         landing = Landing.from_gaussian(xy, covariance + _lasting_error(xy, camera, sport), end_t, zone)
         call, margin = call_for(landing.p_in), zone.margin(*xy)
 
-    times = np.linspace(start_t, end_t, PATH_POINTS)
+    times = np.linspace(launch.t, end_t, PATH_POINTS)
     path = np.where(times[:, None] <= first.fit.end_t, first.fit.at(sport, times), last.fit.at(sport, times))
     recorded = points.recorded(times)
     return Shot(
-        stroke="serve" if serve else stroke.kind or "",
-        t_hit=math.nan if math.isnan(t_hit) else float(recorded[0]),
+        stroke=kind,
+        t_hit=float(recorded[0]) if launch.seen else math.nan,
         t_bounce=float(recorded[-1]) if landing else math.nan,
         call=call,
         landing=landing,
         margin=margin,
-        speed=math.nan if math.isnan(t_hit) else float(np.linalg.norm(start[3:6])),
+        speed=float(np.linalg.norm(start[3:6])) if launch.seen else math.nan,
         net_clearance=float(net_clearance(sport, start)) if _reached_net(path, stroke) else math.nan,
-        flight_time=end_t - t_hit if landing else math.nan,
+        flight_time=end_t - launch.t if landing and launch.seen else math.nan,
         flight=stroke.flight(points, end_t),
         path=np.column_stack([recorded, path[:, :3]]),
     )
@@ -63,43 +60,13 @@ def _reached_net(path: np.ndarray, stroke: Stroke) -> bool:
     return bool(path[0, 1] * stroke.side < 0 and (path[-1, 1] * stroke.side > 0 or stroke.ending == NET))
 
 
-def _hit_time(stroke: Stroke, first: Part, sport: Sport) -> float:
-    """NaN if the ball came into view too long after its hit to tell."""
-    if stroke.before is not None:
-        return stroke.t_hit
-    waist, overhead, _ = hit_heights(sport)
-    (lowest, highest), length = sport.play.hit_height, sport.court.half_length
-    state = first.fit.at(sport, stroke.t_hit)[0]
-    back = -stroke.side * state[1] / length
-    # A ball that appears from nowhere was struck there if a player or a machine could have done so.
-    if not stroke.at_edge and (
-        (back > 0.85 and state[2] < 1.1 * highest) or (back > 0.2 and state[2] < (3 * waist + overhead) / 4)
-    ):
-        return stroke.t_hit
-    # Otherwise it may just have come from the baseline, with its first moments hidden.
-    earlier = max(0.97 - back, 0.0) * length / max(abs(state[4]), 1e-9)
-    height = first.fit.at(sport, stroke.t_hit - earlier)[0, 2]
-    return (
-        stroke.t_hit - earlier if earlier < 0.8 * sport.play.flight_time[0] and lowest < height < highest else math.nan
-    )
-
-
-def _is_serve(state: np.ndarray, sport: Sport) -> bool:
-    """Whether a ball was struck from where serves are."""
-    waist, overhead, _ = hit_heights(sport)
-    court = sport.court
-    at_baseline = abs(abs(state[1]) / court.half_length - 1) < 0.15 and abs(state[0]) < court.half_width
-    return court.service_line is not None and bool(
-        at_baseline and state[2] > (waist + 3 * overhead) / 4 and state[5] < 2
-    )
-
-
 def _bounce(stroke: Stroke, part: Part) -> tuple[np.ndarray, np.ndarray, float] | None:
     """The landing, its covariance and its time, mostly from the points close to it on both sides."""
     problem = part.problem
-    if not problem.bounces or stroke.seen[1] == 0:
-        return None
     away = (problem.points.t - part.fit.end_t) / (NEARBY * problem.sport.play.flight_time[0])
+    # One point alone may be anything, unless it comes straight after the bounce.
+    if not problem.bounces or not (stroke.seen[1] > 1 or ((away > 0) & (away < 0.4)).any()):
+        return None
     near = replace(problem, slack=problem.slack * np.sqrt(1 + away**4)).solve(part.fit.unknowns)
     return near.state[:2], near.covariance[:2, :2], near.end_t
 

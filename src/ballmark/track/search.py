@@ -11,6 +11,8 @@ from ballmark.track.rules import rules_for
 
 # Accounts that parted this many steps ago have long since been decided.
 HINDSIGHT = 300
+# Balls in play are fluffier than the new ones whose drag was measured.
+USUAL_DRAG = 1.1
 
 
 class Search:
@@ -22,7 +24,7 @@ class Search:
         self._pool, self._work = np.zeros(POOL, BELIEF), np.zeros((2 * SIZE, SIZE))
         self._costs = self._pool["cost"], self._pool["doubt"]
         start = np.zeros(1, BELIEF)
-        start["state"][:, [DRAG, LIFT]] = 1.0
+        start["state"][:, [DRAG, LIFT]] = USUAL_DRAG, 1.0
         self._beams = [start]
         # The likeliest account as last traced: its row in each beam, and its beliefs.
         self._rows: list[int] = []

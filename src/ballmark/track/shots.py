@@ -14,7 +14,7 @@ from ballmark.track.search import explain
 from ballmark.track.sightings import sightings, thinned
 from ballmark.track.slow import slowdown, sped_up
 from ballmark.track.strokes import strokes_in
-from ballmark.track.umpire import judge
+from ballmark.track.umpire import Umpire
 
 # Slow motion is looked for when the flights that land hold less than this share of the track.
 WELL_EXPLAINED = 0.2
@@ -42,11 +42,8 @@ def find_shots(track: Track, camera: Camera, sport: Sport) -> list[Shot]:
 def _shots_in(points: Points, opening: float, camera: Camera, sport: Sport) -> list[Shot]:
     noise = noise_of(points, camera)
     steps = sightings(thinned(points, sport), noise, camera, sport, opening)
-    shots: list[Shot] = []
-    for stroke in strokes_in(steps, explain(steps, camera, sport), sport):
-        if shot := judge(stroke, shots[-1] if shots else None, points, noise, camera, sport):
-            shots.append(shot)
-    return shots
+    umpire, strokes = Umpire(camera, sport), strokes_in(steps, explain(steps, camera, sport), sport)
+    return [shot for stroke in strokes if (shot := umpire.judge(stroke, points, noise))]
 
 
 def _explained(shots: list[Shot]) -> int:
@@ -60,7 +57,7 @@ def in_play(track: Track, shots: Sequence[Shot]) -> Track:
     """
     rows = np.flatnonzero(track.seen)
     t, kept = track.t[rows], np.zeros(len(track), bool)
-    runs = _unbroken_runs(t, track.uv[rows])
+    runs = _unbroken_runs(t, track.uv[rows]) if shots else rows
     for shot in shots:
         seen = shot.flight.recorded_t
         if seen is None or not len(seen):
@@ -78,10 +75,7 @@ def _unbroken_runs(t: np.ndarray, uv: np.ndarray) -> np.ndarray:
     """(n,) a number for each point, which rises where the track pauses for long or leaps to something else."""
     gap = np.diff(t)
     pace = np.hypot(*np.diff(uv, axis=0).T) / gap
-    beside = (
-        np.lib.stride_tricks.sliding_window_view(np.pad(pace, 3), 7)[:, [0, 1, 2, 4, 5, 6]]
-        if len(gap)
-        else pace[:, None]
-    )
-    leaps = pace > 3 * beside.max(axis=1, initial=0) + np.median(pace) if len(gap) else pace > 0
+    padded = np.pad(pace, 3)
+    beside = np.max([padded[shift : shift + len(pace)] for shift in (0, 1, 2, 4, 5, 6)], axis=0)
+    leaps = pace > 3 * beside + np.median(pace)
     return np.concatenate([[0], np.cumsum((gap > LONGEST_GAP) | leaps)])

@@ -37,11 +37,11 @@ def thinned(points: Points, sport: Sport) -> Points:
 
 
 def sightings(seen: Points, level: Noise, camera: Camera, sport: Sport, opening: float = -np.inf) -> np.ndarray:
-    """A row for each step of the search; none depends on a point later than the next. The recording opens at `opening`."""
+    """A row for each step of the search, for a recording that starts at `opening`."""
     shortest, longest = sport.play.flight_time
     t, uv = seen.t, seen.uv
     # A tracker's errors last for several frames, so a track is less true than it is smooth.
-    noise, jitter = np.hypot(level.pixels, 0.8 * usual_noise(camera)), np.hypot(level.jitter, 0.001)
+    noise, jitter = np.hypot(level.pixels, 0.8 * usual_noise(camera)), np.hypot(level.jitter, 0.002)
     gap = np.diff(t, prepend=t[:1] - shortest / FINEST)
     points = np.zeros(len(t), SIGHTING)
     points["t"], points["ray"], (points["u"], points["v"]) = t, camera.ray(uv), uv.T

@@ -13,8 +13,9 @@ from ballmark.track.clock import Points
 
 # A flight is seen from its hit if its first point comes within this many seconds.
 PROMPTLY = 0.045
+FEWEST_IN_A_TOSS = 4
 # The search holds wind and the factors on drag and lift fixed; this is how sure that is.
-_FIXED_VARIANCE = (1.0, 1.0, 0.05**2, 0.15**2)
+_FIXED_VARIANCE = (1.0, 1.0, 0.1**2, 0.15**2)
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,6 +28,8 @@ class Stroke:
     """One for each step."""
     before: np.void | None
     """The belief just before the hit, if the ball was followed then."""
+    preceded: bool
+    """Something was seen to lead up to the hit, even if too little to go by."""
     landed: int
     """The number of steps in the flight; the rest are the rebound."""
     ending: int
@@ -114,9 +117,12 @@ def strokes_in(steps: np.ndarray, beliefs: np.ndarray, sport: Sport) -> list[Str
         # A ball that has just appeared has explained its first point, and was not followed before.
         appeared = beliefs[start]["event_t"] == steps[start]["t"] or beliefs[start - 1]["phase"] == IDLE
         before = None if appeared or start == 0 else beliefs[start - 1]
+        preceded = before is not None
+        if before is not None and before["phase"] == TOSSED and before["points"] < FEWEST_IN_A_TOSS:
+            before = None
         end_t = math.nan if ending == NOTHING else float(beliefs[end]["event_t"])
         rows = slice(start, stop)
-        strokes.append(Stroke(steps[rows], beliefs[rows], before, end - start, ending, end_t))
+        strokes.append(Stroke(steps[rows], beliefs[rows], before, preceded, end - start, ending, end_t))
     return strokes
 
 

@@ -15,7 +15,7 @@ from ballmark.track.noise import noise_of, usual_noise
 from ballmark.track.search import Search
 from ballmark.track.sightings import SIGHTING, sightings, thinned
 from ballmark.track.strokes import Stroke, strokes_in
-from ballmark.track.umpire import is_convincing, judge
+from ballmark.track.umpire import Umpire, is_convincing
 
 # Seconds: changes to a track's older past are ignored; the noise is judged afresh this often.
 REVISABLE, NOISE_EVERY = 2.0, 0.5
@@ -42,7 +42,7 @@ class ShotWatcher:
         self._noise, self._noise_t = noise_of(self._points, camera), -math.inf
         self._strokes: list[Stroke] = []
         self._numbered: list[_Numbered] = []
-        self._previous: Shot | None = None
+        self._umpire = Umpire(camera, sport)
         self._opening, self._judged_until = math.inf, -math.inf
 
     def update(self, recent: Track) -> tuple[tuple[int, Flight] | None, list[Shot]]:
@@ -124,14 +124,13 @@ class ShotWatcher:
         return stroke.steps[-1]["t"] + (0.0 if math.isnan(to_go) else to_go) + self._sport.play.flight_time[0] / 2
 
     def _tell(self, stroke: Stroke) -> list[Shot]:
-        shot = judge(stroke, self._previous, self._points, self._noise, self._camera, self._sport)
+        shot = self._umpire.judge(stroke, self._points, self._noise)
         self._strokes = [other for other in self._strokes if other is not stroke]
         self._judged_until = stroke.steps[0]["t"] + 1e-6 if shot is None else stroke.steps[stroke.landed // 2]["t"]
         if shot is None or (entry := self._number(stroke)).told:
             return []
         entry.told = True
-        self._previous = replace(shot, number=entry.number)
-        return [self._previous]
+        return [replace(shot, number=entry.number)]
 
     def _number(self, stroke: Stroke) -> _Numbered:
         """A stroke keeps its number when the search changes its mind about just when it began or ended."""
