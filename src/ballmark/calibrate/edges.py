@@ -119,7 +119,7 @@ def _trace(points: np.ndarray, normal: np.ndarray, offset: float) -> tuple[np.nd
         along = points[near] @ np.array([-normal[1], normal[0]])
         order = np.argsort(along)
         # A player or the net leaves a gap; a longer one parts the line from whatever happens to be in line with it.
-        stretch = np.cumsum(np.diff(along[order], prepend=along[order[0]]) > max(40, len(near) / 8))
+        stretch = np.cumsum(np.diff(along[order], prepend=along[order[0]]) > max(75, len(near) / 6))
         run = near[order[stretch == np.bincount(stretch).argmax()]]
         du, dv, *middle = cv2.fitLine(points[run].astype(np.float32), cv2.DIST_L2, 0, 0.01, 0.01).ravel().tolist()
         normal, direction = np.array([-dv, du]), np.array([du, dv])

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from itertools import islice
 
 import cv2
 import numpy as np
@@ -20,7 +19,7 @@ from ballmark.records import Frame
 from ballmark.sports import Sport
 
 _WORKING_AREA = 1280 * 720
-_ROUNDS = ((0.0, 14, 3), (0.0, 26, 8), (0.15, 20, 5), (0.35, 20, 5), (0.0, 42, 12))
+_ROUNDS = ((0.0, 14, 3), (0.0, 26, 8), (0.15, 20, 5), (0.35, 20, 5), (0.0, 38, 12))
 """Barrel distortion assumed, lines used and guesses tried, in each round of the search. Most pictures need one."""
 
 
@@ -47,15 +46,16 @@ def find_first_camera(frames: Iterable[Frame], sport: Sport, lens: Lens | None =
 
 
 def search(
-    luma: np.ndarray, court: Court, lens: Lens | None = None, quick: bool = False
+    luma: np.ndarray, court: Court, lens: Lens | None = None, rounds: int | None = None
 ) -> tuple[Fit, Sightings] | str:
-    """The fit and what it rests on, or the reason why there is none."""
+    """The fit and what it rests on, or the reason why there is none. Fewer `rounds` give up sooner."""
     gray = _working_picture(luma)
     paint = find_paint(gray)
     best = None
-    for verdicts in islice(_rounds(gray, paint, court), 1 if quick else None):
-        best = max([*verdicts, best] if best else verdicts, key=lambda verdict: verdict.merit, default=None)
-        if best and best.beyond_doubt:
+    for verdict in _verdicts(gray, paint, court, _ROUNDS[:rounds]):
+        if best is None or verdict.merit > best.merit:
+            best = verdict
+        if best.beyond_doubt:
             break
     if best is None:
         return "the picture has no pattern of straight white lines like a court's"
@@ -87,18 +87,15 @@ def _resized(camera: Camera, size: tuple[int, int]) -> Camera:
     return replace(camera, image_size=size, K=scaled_matrix(camera.K, np.divide(size, camera.image_size)))
 
 
-def _rounds(gray: np.ndarray, paint: Paint, court: Court) -> Iterator[list[Verdict]]:
+def _verdicts(
+    gray: np.ndarray, paint: Paint, court: Court, rounds: Iterable[tuple[float, int, int]]
+) -> Iterator[Verdict]:
     size = gray.shape[1], gray.shape[0]
-    straight = hough_lines(paint, 50)
-    tried = 0
-    for barrel, count, most in _ROUNDS:
-        if barrel:
-            unbent = _unbent(paint, size, barrel)
-            guesses = guess_courts(unbent, hough_lines(unbent, count), size, court.lines, most)
-        else:
-            guesses, tried = guess_courts(paint, straight[:count], size, court.lines, most, tried), count
-        cameras = filter(None, (_first_camera(guess, size, court, barrel) for guess in guesses))
-        yield [judge(gray, paint, _settle(gray, camera, court), court) for camera in cameras]
+    for barrel, count, most in rounds:
+        straight = _unbent(paint, size, barrel) if barrel else paint
+        for guess in guess_courts(straight, hough_lines(straight, count), size, court.lines, most):
+            if camera := _first_camera(guess, size, court, barrel):
+                yield judge(gray, paint, _settle(gray, camera, court), court)
 
 
 def _settle(gray: np.ndarray, camera: Camera, court: Court) -> Camera:

@@ -126,7 +126,7 @@ def with_covariance(fit: Fit, seen: Sightings, least: float = 0.25) -> Camera:
     scale = max(least, misfit / max(seen.weight.sum() - len(fit.free), 1))
     prior = np.diag(_prior(camera, fit.cropped)[1][list(fit.free)] ** 2)
     covariance = np.linalg.inv((fit.information - prior) / scale + prior)
-    # Camera.covariance has no place for the principal point or the finer distortion: give it the changes that look the same.
+    # Camera.covariance has no place for the principal point or finer distortion: give it changes that look the same.
     xyz = np.concatenate([seen.xyz, seen.xyz + np.array([0, 0, camera.position[2] / 200])])
     by = cv2.projectPoints(xyz, camera.rvec, camera.tvec, camera.K, camera.dist)[1]
     stored = np.column_stack([by[:, :6], by[:, 6] + by[:, 7], by[:, 10]])

@@ -8,7 +8,7 @@ from ballmark.camera import Camera
 from ballmark.court import Court
 from ballmark.records import Frame, Scene
 
-_STACKED = 8
+_STACKED = 5
 _SMOOTH = 0.2
 """A move is left out if a straight line between its neighbours is within this many pixels of it."""
 
@@ -18,24 +18,24 @@ class SceneHistory:
         self.start, self.stop, self.camera = start, frame.t, camera
         self._court = court
         self._landmarks = camera.to_ground(_grid(camera, court))
-        self._moves = [(frame.t, camera)]
+        self._moves: list[tuple[float, Camera]] = []
         self._passed: list[tuple[float, np.ndarray]] = []
         self._moved = False
         self._sum: np.ndarray | None = None
         self._stacked, self._next_stack = 0, np.inf if trusted else frame.t
 
-    def note(self, frame: Frame, camera: Camera) -> None:
-        """The camera has been checked on this frame."""
-        self.stop = frame.t
+    def stack(self, frame: Frame) -> None:
+        """Add the frame to the mean picture, if it is due."""
+        if not self._moved and self._stacked < _STACKED and frame.t >= self._next_stack:
+            self._sum = frame.luma.astype(np.uint16) if self._sum is None else np.add(self._sum, frame.luma, self._sum)
+            self._stacked += 1
+            self._next_stack = frame.t + self._stacked
+
+    def note(self, t: float, camera: Camera) -> None:
+        """The camera was this at `t`."""
+        self.stop = t
         if camera is not self.camera:
             self._moved, self._sum = True, None
-        if not self._moved and self._stacked < _STACKED and frame.t >= self._next_stack:
-            self._sum = frame.luma.astype(np.uint16) if self._sum is None else self._sum + frame.luma
-            self._stacked += 1
-            self._next_stack = frame.t + 0.5 * self._stacked
-        self._add(frame.t, camera)
-
-    def _add(self, t: float, camera: Camera) -> None:
         moves = self._moves
         if len(moves) > 1 and moves[-1][1] is camera and moves[-2][1] is camera:
             moves.pop()

@@ -52,7 +52,7 @@ class Verdict:
     explained: float
     """The share of the paint inside the court that lies on its lines."""
     overrun: float
-    """The share of the places just past the lines' ends that are painted too."""
+    """The share of the places just past the lines' ends that are painted too, at the worst end or the sides."""
     found: int
     """How many of the lines were seen."""
     objection: str | None
@@ -78,7 +78,7 @@ def judge(gray: np.ndarray, paint: Paint, camera: Camera, court: Court) -> Verdi
     )
     shortest = max(camera.image_size) / 60
     found = lines.painted + lines.faint > np.maximum(0.4 * lines.share * (lines.expected + lines.faint), shortest)
-    missing = np.sum((lines.expected > 3 * shortest) & (lines.painted < 0.25 * lines.share * lines.expected))
+    missing = np.sum((lines.expected > 2 * shortest) & (lines.painted < 0.25 * lines.share * lines.expected))
     across = court.lines[:, 0, 1] == court.lines[:, 1, 1]
     # Wear and players leave lines bare, and other sports add paint. Both at once is what a wrong fit looks like.
     clean = lines.share > 0.85 and explained > 0.85
@@ -86,13 +86,13 @@ def judge(gray: np.ndarray, paint: Paint, camera: Camera, court: Court) -> Verdi
     objection = None
     if min(found[across].sum(), found[~across].sum()) < 2 or found.sum() < min(5 if clean else 6, len(found) - 1):
         objection = f"too few of the court's lines can be seen (the best fit has {found.sum()} of {len(found)})"
-    elif missing > (found.sum() >= 7 and explained > 0.85):
+    elif missing > (2 if found.sum() >= 7 and explained > 0.9 else 0):
         objection = "the best fit puts a whole line on bare ground, so these may be another sport's lines"
     elif not (worn or lines.share > 0.85 or lines.share + explained > 1.5):
         objection = (
             f"the best fit leaves {1 - lines.share:.0%} of its lines on bare ground, so these may be another sport's"
         )
-    elif overrun > 0.3:
+    elif overrun > 0.3 * lines.share:
         objection = "the lines run on where this court's would end, so they may be another sport's"
     return Verdict(camera, lines, explained, overrun, int(found.sum()), objection or _unlikely(camera, court))
 
@@ -130,6 +130,10 @@ def _overrun(gray: np.ndarray, camera: Camera, court: Court) -> float:
     for line, way in product(court.lines, (1, -1)):
         start, stop = line[::way]
         outward = (stop - start) / np.linalg.norm(stop - start)
-        stretches.append([stop + 0.2 * step * outward, stop + 1.1 * step * outward])
+        stretches.append([stop + 0.2 * step * outward, stop + 1.5 * step * outward])
     beyond = plan_probes(camera, np.array(stretches), court.line_width, 120, 4)
-    return float(beyond.painted(beyond.measure(gray), _TOLERANCE).sum() / max(len(beyond), 10))
+    painted = beyond.painted(beyond.measure(gray), _TOLERANCE)
+    # A whole end put in the wrong place shows as one group of stretches painted, and the rest bare.
+    ends = np.array(stretches)[beyond.line, 1, 1]
+    groups = np.digitize(ends, [-court.half_length, court.half_length])
+    return float((np.bincount(groups, painted, 3) / (np.bincount(groups, minlength=3) + 8)).max())

@@ -106,7 +106,7 @@ def _namings(lines: np.ndarray) -> np.ndarray:
     return np.array([[*x, *y] for x in across for y in along])
 
 
-def _squares(segments: np.ndarray, skip: int, size: float) -> np.ndarray:
+def _squares(segments: np.ndarray, size: float) -> np.ndarray:
     """Maps (n, 3, 3) from the unit square to each two pairs of segments that an upright camera could see as one."""
     lines = line_through(segments)
     ends = np.concatenate([segments, np.ones((len(segments), 2, 1))], axis=2)
@@ -121,7 +121,7 @@ def _squares(segments: np.ndarray, skip: int, size: float) -> np.ndarray:
     level = horizon[:, 1] > 2 * np.abs(horizon[:, 0])
     from_above = np.abs(horizon[:, 2]) > 2 * size * np.hypot(horizon[:, 0], horizon[:, 1])
     distinct = (four[:, :2, None] != four[:, None, 2:]).all(axis=(1, 2))
-    keep = distinct & (level | from_above) & (four.max(axis=1) >= skip)
+    keep = distinct & (level | from_above)
     four, horizon = four[keep], horizon[keep]
     keep = (np.einsum("nk,nsek->nse", horizon, ends[four]) > 0).all(axis=(1, 2))
     four, horizon = four[keep], horizon[keep]
@@ -136,14 +136,11 @@ def _squares(segments: np.ndarray, skip: int, size: float) -> np.ndarray:
 
 
 def guess_courts(
-    paint: Paint, segments: np.ndarray, size: tuple[int, int], lines: np.ndarray, most: int, skip: int = 0
+    paint: Paint, segments: np.ndarray, size: tuple[int, int], lines: np.ndarray, most: int
 ) -> list[np.ndarray]:
-    """Up to `most` distinct homographies from the ground to the picture, best first.
-
-    `lines` are the court's. Guesses made of the first `skip` segments alone are left out, as already tried.
-    """
+    """Up to `most` distinct homographies from the ground to the picture, best first. `lines` are the court's."""
     centre = np.subtract(size, 1) / 2
-    squares, names = _squares(segments - centre, skip, max(size)), _namings(lines)
+    squares, names = _squares(segments - centre, max(size)), _namings(lines)
     scores = np.zeros((len(squares), len(names)), np.float32)
     _score(squares, names, _court_samples(lines), _direction_field(paint, size), scores)
     good = np.flatnonzero(scores > 0.4 * scores.max(initial=0))

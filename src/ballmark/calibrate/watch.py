@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ballmark.calibrate.fit import POSE, TURN, ZOOM, pixel_jacobian, stepped
+from ballmark.calibrate.fit import K1, POSE, TURN, ZOOM, pixel_jacobian, stepped
 from ballmark.calibrate.judge import Coverage, coverage
 from ballmark.calibrate.net import ground_probes
 from ballmark.calibrate.refine import snap
@@ -43,10 +43,10 @@ class Watch:
         probes = ground_probes(camera, court, 110, _REACH, taps=2)
         found = probes.measure(luma)
         painted = probes.painted(found, 3.0)
-        self.locked = bool(painted.sum() >= max(_FEWEST, 0.3 * len(probes)))
+        self.locked = bool(painted.sum() >= max(_FEWEST, 0.25 * len(probes)))
         """Enough lines were seen to tell whether the camera moves."""
-        self.travelled = 0.0
-        self._probes, self._resting = probes.where(painted), found[painted, 0]
+        self._travelled = 0.0
+        self._probes, self._resting, self._contrast = probes.where(painted), found[painted, 0], found[painted, 1]
         if self.locked:
             by_change = pixel_jacobian(camera, self._probes.xyz)[1][..., list(_SWIVEL)]
             self._slope = np.einsum("nk,nkj->nj", self._probes.normal, by_change)
@@ -54,6 +54,8 @@ class Watch:
 
     def look(self, luma: np.ndarray) -> Look | None:
         """None if the lines are not within a few pixels of their places."""
+        if not self.locked:
+            return None
         scale = self._probes.scale
         moved = self._probes.measure(luma)[:, 0] - self._resting
         seen = np.isfinite(moved)
@@ -73,10 +75,31 @@ class Watch:
         shift = float(np.sqrt(change @ self._spread @ change)) / scale
         return Look(change, shift if shift > _STILL else 0.0, float(np.sort(miss)[len(miss) // 2]) / scale)
 
-    def move(self, look: Look) -> None:
+    def move(self, look: Look) -> bool:
+        """Apply what was seen. True if the probes are now due to be laid afresh."""
+        if not look.shift:
+            return False
         self.camera = stepped(self.camera, _SWIVEL, look.change)
         self._probes = replace(self._probes, uv=self.camera.project(self._probes.xyz))
-        self.travelled += look.shift
+        self._travelled += look.shift
+        stale = self._travelled > 60 or (look.misfit > 0.3 and self._travelled > 2)
+        self._travelled *= not stale
+        return stale
+
+    def remember(self, luma: np.ndarray) -> None:
+        """Note a few pixels on the edges of the paint, which change most if anything moves."""
+        probes, few = self._probes, slice(None, None, max(len(self._probes) // 36, 1))
+        edge = (probes.width[few] / 2 + 0.6 * probes.scale) * np.resize([1, -1], len(probes.width[few]))
+        uv = probes.uv[few] + (self._resting[few] + edge)[:, None] * probes.normal[few]
+        columns, rows = np.clip(np.rint(uv), 0, np.subtract(self.camera.image_size, 1)).astype(int).T
+        self._edges = rows, columns
+        grey, allowed = luma[self._edges], np.maximum(0.15 * self._contrast[few], 5)
+        self._darkest, self._brightest = (np.clip(grey + way * allowed, 0, 255).astype(np.uint8) for way in (-1, 1))
+
+    def undisturbed(self, luma: np.ndarray) -> bool:
+        """Whether the lines are within about a pixel of where they were last remembered."""
+        grey = luma[self._edges]
+        return not self.locked or 5 * np.count_nonzero((grey < self._darkest) | (grey > self._brightest)) < len(grey)
 
     def regained(self, luma: np.ndarray, reaches: tuple[float, ...]) -> "Watch | None":
         """A new watch after a move of up to the first of `reaches` pixels, if as many lines bear it out as before."""
@@ -84,8 +107,9 @@ class Watch:
         camera = snap(luma, self.camera, court, _SWIVEL, reaches)
         lines = coverage(luma, camera, court)
         if lines.share > 0.4 * self._share and lines.misfit > 1.3 * self._misfit + 0.05:
-            # A tripod only turns and zooms. A hand, a crane or a drone also carries the camera.
-            carried = snap(luma, camera, court, POSE + ZOOM, (6, 4))
+            # A tripod only turns and zooms. A hand, a crane or a drone also carries the camera, and
+            # a long zoom changes its distortion.
+            carried = snap(luma, camera, court, POSE + ZOOM + K1, (6, 4))
             better = coverage(luma, carried, court)
             if better.misfit < 0.75 * lines.misfit and better.share >= lines.share - 0.02:
                 camera, lines = carried, better
