@@ -19,7 +19,7 @@ STATUSES = {
     "net": "The ball would not clear the net by the margin. Use less speed, more topspin, or the high arc.",
     "blocked": "The ball would touch the ground first. Use less backspin.",
     "out_of_range": "The table does not cover this target, speed or spin. Make one that does with `ballmark compress`.",
-    "unreachable": "No setting that safely clears the net lands there. Move or turn the machine, and fit it again.",
+    "unreachable": "No setting safely clears the net and lands there. Aim across the net, or move the machine.",
 }
 """Each status, in the order of its code, with advice."""
 
@@ -76,6 +76,8 @@ class Aims:
     dials: Mapping[str, np.ndarray] = field(default_factory=dict)
     covariance: np.ndarray | None = None
     """(n, 2, 2) or (n, 3, 3): of balls about `reached`, where the aimer knows the launcher's scatter."""
+    p_net: np.ndarray | None = None
+    """With a fitted machine, the chance that one ball touches the net."""
 
     def __len__(self) -> int:
         return len(self.code)
@@ -107,6 +109,8 @@ class Aims:
             sd = np.sqrt(np.abs(self.covariance.diagonal(axis1=1, axis2=2))).T
             columns |= {f"sd_{axis}": values for axis, values in zip("xyz", sd, strict=False)}
             columns["corr"] = self.covariance[:, 0, 1] / np.maximum(sd[0] * sd[1], 1e-18)
+        if self.p_net is not None:
+            columns["p_net"] = self.p_net
         columns |= {f"reached_{axis}": values for axis, values in zip("xyz", self.reached.T, strict=False)}
         origin = {f"from_{axis}": np.full(len(self), value) for axis, value in zip("xyz", self.position, strict=True)}
         return columns | origin

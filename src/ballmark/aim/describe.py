@@ -39,10 +39,11 @@ def describe_aim(aims: Aims, row: int = 0) -> Iterator[Line]:
     if aims.dials:
         yield "Dials", ", ".join(f"{name} {values[row]:g}" for name, values in aims.dials.items())
     turn = math.remainder(aims.azimuth[row] + math.copysign(math.pi / 2, aims.position[1]), math.tau)
-    side = "left" if turn > 0 else "right"
+    turn = round(turn * DEGREES_PER_RAD, 2)
+    aside = f"{abs(turn):.2f} degrees to the launcher's {'left' if turn > 0 else 'right'} of " if turn else ""
     yield "Speed", f"{aims.speed[row] * KMH_PER_MS:.1f} km/h"
     yield "Elevation", f"{aims.elevation[row] * DEGREES_PER_RAD:z.2f} degrees"
-    yield "Direction", f"{abs(turn) * DEGREES_PER_RAD:.2f} degrees to the launcher's {side} of straight down the court"
+    yield "Direction", f"{aside}straight down the court"
     top, sideways = round(aims.topspin[row] * RPM_PER_RAD_S), round(aims.sidespin[row] * RPM_PER_RAD_S)
     spins = [f"{abs(top)} rpm {'topspin' if top > 0 else 'backspin'}"] if top else []
     if sideways and not aims.dials:
@@ -50,7 +51,10 @@ def describe_aim(aims: Aims, row: int = 0) -> Iterator[Line]:
     yield "Spin", ", ".join(spins) or "none"
     yield "Flight time", f"{aims.flight_time[row]:.2f} s"
     clearance = aims.net_clearance[row]
-    yield "Net clearance", "the net is not in the way" if math.isnan(clearance) else f"{clearance:.2f} m"
+    risk = (
+        f"; {aims.p_net[row]:.0%} of balls will touch it" if aims.p_net is not None and aims.p_net[row] > 0.005 else ""
+    )
+    yield "Net clearance", "the net is not in the way" if math.isnan(clearance) else f"{clearance:.2f} m{risk}"
     if aims.covariance is not None:
         spread = zip(np.sqrt(aims.covariance[row].diagonal()), ("across", "along", "up"), strict=False)
         yield "Scatter", ", ".join(f"{sd:.2f} m {way}" for sd, way in spread) + " (one standard deviation)"

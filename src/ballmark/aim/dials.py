@@ -16,7 +16,7 @@ from ballmark.aim.aims import PRESETS
 from ballmark.formats.machine import Machine
 from ballmark.physics import flight
 from ballmark.physics.net import net_clearance
-from ballmark.sports import Sport
+from ballmark.sports import TENNIS, Sport
 
 LAUNCH = ("speed", "elevation", "azimuth", "topspin", "sidespin", "drag", "lift")
 """Azimuth is from straight down the court; drag and lift are the logarithms of factors on the ball's."""
@@ -90,6 +90,12 @@ class DialLaw:
     def quantities(self) -> np.ndarray:
         """(terms,) the place in `LAUNCH` of what each adds to."""
         return np.array([LAUNCH.index(term.quantity) for term in self.terms])
+
+    @property
+    def measuring(self) -> np.ndarray:
+        """(4,) typical errors in a filmed feed's x, y, flight time and net clearance."""
+        size = self.sport.court.half_length / TENNIS.court.half_length
+        return np.array([0.05 * size, 0.08 * size, 0.015, 0.04 * size])
 
     def basis(self, settings: np.ndarray) -> np.ndarray:
         """Settings (n, dials) to each term's value (n, terms)."""

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy.special import ndtr
 
 from ballmark.aim.aims import OK, PRESETS, UNREACHABLE, Aims, as_targets, check_margin, check_position
 from ballmark.aim.dials import DialLaw, some_settings
@@ -16,7 +17,10 @@ from ballmark.formats.machine import MachineFit, read_fit, write_fit
 from ballmark.sports import Sport, get_sport
 
 _POOL, _SHORTLIST, _ROWS_AT_ONCE = 100_000, 32, 4096
-_NET_SIGMAS = 2.5
+_NET_SIGMAS = 3.5
+"""How sure the fit must be that a setting's average ball clears the net."""
+_NET_BALL = 1 / 6
+"""A ball that scatter puts in the net counts as a miss of this share of a half court."""
 # One ball's scatter counts for less than an error in the fit, which every ball of the drill shares.
 _SCATTER_WEIGHT = 0.15
 
@@ -31,6 +35,11 @@ class Forecast:
     """(n, 4, 4) their covariance from the fit's uncertainty."""
     scatter: np.ndarray
     """(n, 4, 4) their covariance from ball to ball."""
+
+    @property
+    def p_net(self) -> np.ndarray:
+        """(n,) the chance that one ball touches the net."""
+        return ndtr(-self.outcomes[:, 3] / np.sqrt(np.abs(self.doubt + self.scatter)[:, 3, 3] + 1e-12))
 
 
 class FittedMachine:
@@ -83,6 +92,7 @@ class FittedMachine:
             factors=(float(np.exp(self.fit.terms["drag:"])), float(np.exp(self.fit.terms["lift:"]))),
             dials=self.fit.machine.columns(settings),
             covariance=(forecast.doubt + forecast.scatter)[:, :2, :2],
+            p_net=forecast.p_net,
         )
 
     def _positions(self, hold: Mapping[str, float]) -> list[np.ndarray]:
@@ -127,10 +137,10 @@ class _Search:
         distinct, places = np.unique(numbers, return_inverse=True)
         fresh = [number for number in distinct.tolist() if number not in self.known]
         forecast = self.machine.forecast(self._settings(np.array(fresh, int)))
-        variance = (forecast.doubt + _SCATTER_WEIGHT * forecast.scatter).diagonal(axis1=1, axis2=2)
-        needed = _NET_SIGMAS * np.sqrt(np.abs(forecast.doubt + forecast.scatter)[:, 3, 3])
-        is_safe = forecast.outcomes[:, 3] >= np.maximum(needed, self.margin)
-        floor = np.where(is_safe, variance[:, :2].sum(axis=1), np.inf)
+        variance = (forecast.doubt + _SCATTER_WEIGHT * forecast.scatter)[:, :2, :2].trace(axis1=1, axis2=2)
+        needed = np.maximum(_NET_SIGMAS * np.sqrt(np.abs(forecast.doubt[:, 3, 3])), self.margin)
+        net_ball = (_NET_BALL * self.machine.sport.court.half_length) ** 2
+        floor = np.where(forecast.outcomes[:, 3] >= needed, variance + net_ball * forecast.p_net, np.inf)
         self.known |= zip(
             fresh, np.column_stack([np.nan_to_num(forecast.outcomes[:, :2]), floor]).tolist(), strict=True
         )

@@ -16,9 +16,8 @@ from ballmark.formats.machine import Machine, MachineFit
 from ballmark.formats.machine_feeds import Feeds
 from ballmark.sports import TENNIS, Sport
 
-# Typical errors in measuring x, y, flight time and net clearance, on a tennis court.
-_MEASURING = np.array([0.05, 0.08, 0.015, 0.04])
 _SOURCES = 8
+"""Of noise: the machine's four scatters, and the errors in measuring the four outcomes."""
 _WRONG = 30.0
 """The surprise at which a row is left out. One sound feed in 200,000 gets there."""
 _REVERSED = 2.0
@@ -40,9 +39,7 @@ class _Problem:
         self.law, self.basis, self.observed = law, law.basis(settings), outcomes.copy()
         across = outcomes[:, 1] * law.machine.position[1] < 0
         self.observed[~across, 3] = np.nan
-        size = law.sport.court.half_length / TENNIS.court.half_length
-        self.measuring = _MEASURING * (size, size, 1, size)
-        self.known_variance = np.pad(np.nan_to_num(landing_sd) ** 2, ((0, 0), (0, 2))) + (self.measuring / 10) ** 2
+        self.known_variance = np.pad(np.nan_to_num(landing_sd) ** 2, ((0, 0), (0, 2))) + (law.measuring / 10) ** 2
         self.sd = np.array([term.sd for term in law.terms])
         names = sorted({term.group for term in law.terms} - {""})
         self.groups = np.array([[term.group == name for term in law.terms] for name in names], float)
@@ -63,7 +60,7 @@ class _Problem:
         seen = np.isfinite(residuals)[..., None]
         design = design * seen
         values = np.nan_to_num(residuals) + design @ (guess.coefficients - guess.prior)
-        measuring = np.broadcast_to(np.diag(self.measuring), by_scatter.shape)
+        measuring = np.broadcast_to(np.diag(self.law.measuring), by_scatter.shape)
         sources = np.concatenate([by_scatter * TYPICAL_SCATTER, measuring], axis=2) * seen
         return Regression(design, values, sources, self.known_variance, self.sd, self.groups, guess.weights)
 

@@ -13,6 +13,8 @@ from ballmark.sports import TENNIS, Sport
 
 LONGEST_PLAN = 1000
 _CANDIDATES, _MACHINES = 2000, 32
+_CAUTION = 4
+"""A power on the chance of landing: the settings that promise most are those that the law knows least."""
 
 
 def plan_feeds(
@@ -48,16 +50,17 @@ def plan_feeds(
     in_view = (clearance > 0) & (np.abs(x) < 1.2 * court.doubles_half_width) & (np.abs(y) < 1.2 * court.half_length)
     chance = in_view.mean(axis=1) + 1e-3
 
-    # A landing with its flight time tells the launch's speed, elevation and azimuth, and something of its spin.
-    noise = TYPICAL_SCATTER * (np.abs(mean[0]), 1, 1, 4)
-    design = basis[:, None] * (law.quantities == np.arange(4)[:, None]) / noise[:, None]
+    # What is to be made small is the fit's doubt about the landings of settings that a drill could use.
+    _, design, by_scatter = law.linearise(basis, mean)
+    wanted = np.einsum("n,nki,nkj->ij", chance, design[:, :2], design[:, :2], optimize=True)
+    noise = (by_scatter * TYPICAL_SCATTER**2) @ by_scatter.mT + np.diag(law.measuring**2)
     chosen = []
     for _ in range(count):
         shared = design @ covariance
-        spread = np.eye(4) + shared @ design.mT
-        best = int(np.argmax(chance**2 * np.linalg.slogdet(spread)[1]))
-        covariance = covariance - shared[best].T @ np.linalg.solve(spread[best], shared[best])
-        chance[best] *= 0.5  # a new setting also tests the form of the law
+        gains = np.linalg.solve(noise + shared @ design.mT, shared)
+        best = int(np.argmax(chance**_CAUTION * (gains * (shared @ wanted)).sum(axis=(1, 2))))
+        covariance = covariance - shared[best].T @ gains[best]
+        chance[best] *= 0.7  # a new setting also tests the form of the law
         chosen.append(best)
     # Sorted, so that the dials move little from one feed to the next.
     return candidates[chosen][np.lexsort(candidates[chosen].T[::-1])]

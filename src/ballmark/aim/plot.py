@@ -18,8 +18,8 @@ _GOOD, _NEAREST, _COURT = "#1769aa", "#d9730d", "#8a949c"
 def draw_aims(aims: Aims, sport: Sport) -> Figure:
     """The first 200 answers. An ellipse holds 95% of the balls."""
     court = sport.court
-    figure = Figure(figsize=(10, 7.5), layout="constrained")
-    above, side = figure.subplots(2, sharex=True, height_ratios=(2, 1))
+    figure = Figure(figsize=(10, 8.6), layout="constrained")
+    above, side = figure.subplots(2, sharex=True, height_ratios=(2.6, 1))
     for line in court.lines:
         above.plot(line[:, 1], line[:, 0], color=_COURT, linewidth=1)
     above.plot([0, 0], [-court.net_post_x, court.net_post_x], color="black")
@@ -43,7 +43,7 @@ def draw_aims(aims: Aims, sport: Sport) -> Figure:
             above.fill(y[-1] + dy, x[-1] + dx, color=colour, alpha=0.15, label="95% of balls")
     above.plot(aims.position[1], aims.position[0], "s", color="black", label="launcher")
     # With y to the right, x must run down the page for this to be the view from above and not from below.
-    above.set(ylabel="x (m)", title="From above", aspect="equal", adjustable="datalim")
+    above.set(ylabel="x (m)", title="From above", aspect="equal")
     above.invert_yaxis()
     side.set(xlabel="y (m)", ylabel="z (m)", title="From the side (heights not to scale)")
     handles = dict(zip(*above.get_legend_handles_labels()[::-1], strict=True))

@@ -1,12 +1,13 @@
 """How far balls stray from their target when no two launches are quite the same."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import astuple, dataclass, replace
 
 import numpy as np
 
 from ballmark.aim.aims import Aims
 from ballmark.compiled import compiled
+from ballmark.errors import InputError
 from ballmark.physics import flight
 from ballmark.sports import Sport
 
@@ -24,6 +25,10 @@ class Scatter:
     topspin: float = 5.0
     wind: float = 0.0
     """On each axis, m/s: the part of the wind that is not known."""
+
+    def __post_init__(self) -> None:
+        if not all(0 <= sd <= 1e3 for sd in astuple(self)):
+            raise InputError("The scatter or gusts are out of range. Give standard deviations of zero or more.")
 
 
 @compiled

@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from ballmark.cli.options import Doubles, OutputFile, Seed, SportName
+from ballmark.errors import InputError
 
 
 def plan(
@@ -41,9 +42,9 @@ def plan(
 
 def fit(
     machine: Annotated[Path, typer.Argument(help="A machine.toml: its position and dials.")],
-    feeds: Annotated[Path, typer.Argument(help="The dials and x,y of each feed; with --shots, the plan.")],
+    feeds: Annotated[list[Path], typer.Argument(help="Tables of each feed's dials and x,y; with --shots, the plans.")],
     output: OutputFile,
-    shots: Annotated[Path | None, typer.Option(help="The shots.csv of the video in which the plan was fed.")] = None,
+    shots: Annotated[list[Path] | None, typer.Option(help="The shots.csv of a plan's video; one for each.")] = None,
     sport: SportName = "tennis",
     doubles: Doubles = False,
 ) -> None:
@@ -52,13 +53,18 @@ def fit(
     from ballmark.aim.machine_fit import fit_machine
     from ballmark.formats.atomic import protect_inputs
     from ballmark.formats.machine import read_machine
-    from ballmark.formats.machine_feeds import read_feeds, read_filmed_plan
+    from ballmark.formats.machine_feeds import Feeds, read_feeds, read_filmed_plan
     from ballmark.sports import get_sport
 
-    protect_inputs(output, machine, feeds, shots)
+    protect_inputs(output, machine, *feeds, *shots or ())
     described = read_machine(machine)
-    filmed = read_filmed_plan(feeds, shots, described) if shots else read_feeds(feeds, described)
-    fitted = fit_machine(described, filmed, get_sport(sport, doubles))
+    if not shots:
+        filmed = [read_feeds(path, described) for path in feeds]
+    elif len(shots) == len(feeds):
+        filmed = [read_filmed_plan(*pair, described) for pair in zip(feeds, shots, strict=True)]
+    else:
+        raise InputError(f"There are {len(feeds)} plans and {len(shots)} of --shots. Give one for each, in order.")
+    fitted = fit_machine(described, Feeds.join(filmed), get_sport(sport, doubles))
     fitted.save(output)
     typer.echo(as_text([*describe_fit(fitted), ("Written", str(output))]))
 

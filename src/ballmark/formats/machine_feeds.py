@@ -1,5 +1,6 @@
 """A machine's filmed feeds: from one table, or from a plan and the shots.csv of its video."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -23,6 +24,13 @@ class Feeds:
     """(n, 2) how well x and y were measured, where that is known."""
     notes: tuple[str, ...] = ()
 
+    @classmethod
+    def join(cls, parts: Sequence["Feeds"]) -> "Feeds":
+        """Several filmings of one machine, which has not moved."""
+        sds = [np.full((len(p.settings), 2), np.nan) if p.landing_sd is None else p.landing_sd for p in parts]
+        settings, outcomes = np.vstack([part.settings for part in parts]), np.vstack([part.outcomes for part in parts])
+        return cls(settings, outcomes, np.vstack(sds), tuple(dict.fromkeys(n for part in parts for n in part.notes)))
+
 
 def _settings(table: Table, machine: Machine) -> np.ndarray:
     if len(table) > MOST_FEEDS:
@@ -40,7 +48,9 @@ def _measures(table: Table) -> tuple[np.ndarray, np.ndarray]:
 
 
 def read_feeds(path: Path, machine: Machine) -> Feeds:
-    table = read_table(path, [*machine.dials, "x", "y"], _MEASURES)
+    table = read_table(path, list(machine.dials), _MEASURES)
+    if "x" not in table or "y" not in table:
+        raise InputError(f"{path} has no landings. Add the columns x,y; or, for a plan, give its video's --shots.")
     return Feeds(_settings(table, machine), *_measures(table))
 
 
@@ -52,13 +62,13 @@ def read_filmed_plan(plan: Path, shots: Path, machine: Machine) -> Feeds:
     outcomes[np.isin(np.char.lower(np.array(table.text("call"), str)), ("net", "volleyed", "unseen"))] = np.nan
     notes = []
 
-    # One stroke's label can be wrong, and so can one landing, so a choice of rows stands only if its count agrees.
+    # A player's returns are left out by their label or by where they land, whichever makes the counts agree.
     is_feed = np.array([stroke.lower() == "feed" for stroke in table.text("stroke")], bool)
     sides = np.nan_to_num(np.sign(outcomes[:, 1]))
     side = np.sign(sides[is_feed].sum() or sides.sum())
-    onward = (sides != -side) | (sides == 0)
-    rows = next((rows for rows in (is_feed, onward, np.ones(len(table), bool)) if rows.sum() == len(settings)), None)
-    if rows is None or (rows & ~onward).sum() > len(settings) / 2:
+    onward = is_feed | (sides * side >= 0)
+    rows = next((rows for rows in (onward, is_feed) if rows.sum() == len(settings)), None)
+    if rows is None:
         raise InputError(_disagreement(plan, shots, len(settings), table.numbers("t_hit")[onward], len(table)))
     if not rows.all():
         notes.append(f"{(~rows).sum()} shots in {shots.name} are not the machine's, and were left out.")

@@ -71,7 +71,7 @@ def compact() -> Method:
     elevations, radii = (values.ravel() for values in np.meshgrid(np.arcsin(nodes), RADIUS * (1 + nodes) / 2))
     targets = task.at_radius(elevations, radii)
     x = targets[:, 0]
-    series = fit_series(_polar(targets), (elevations - _sight(targets)) / x, x, degree=12, terms=48, tolerance=2e-7)
+    series = fit_series(_polar(targets), (elevations - _sight(targets)) / x, x, degree=12, terms=48, tolerance=5e-10)
     return Method(
         "compact",
         lambda targets: _sight(targets) + targets[:, 0] * series(*_polar(targets)),
