@@ -79,7 +79,7 @@ def grow(
             belief.cost += cost
             belief.used = 1
             belief.points += 1
-            count += cost > ignored - 2
+            count += cost > ignored + (3 if belief.points < 4 else -2)
         elif in_view or belief.phase == DEAD:
             belief.cost += UNSEEN_COST * point.dt
     copy(beam[idle_from], pool[0])

@@ -43,7 +43,7 @@ class Origins:
         sport, t = self._sport, stroke.t_hit
         state = part.fit.at(sport, t)[0]
         if stroke.before is not None:
-            return Launch(t, state, serve=stroke.kind == "serve" and self._is_serve(state))
+            return Launch(t, state, serve=stroke.kind == "serve" and self._is_serve(state, 1.0))
         waist, overhead, _ = hit_heights(sport)
         length, back = sport.court.half_length, -stroke.side * state[1] / sport.court.half_length
         if not stroke.at_edge and len(places := self._same_place(part, state[1])) > 2 and state[2] < overhead:
@@ -62,7 +62,7 @@ class Origins:
         lowest, highest = sport.play.hit_height
         if hidden > HIDDEN_START * sport.play.flight_time[0] or not lowest < start[2] < 1.15 * highest:
             return Launch(t, state, seen=False)
-        if not self._is_serve(start):
+        if not self._is_serve(start, 0.2):
             return Launch(t - hidden, start)
         return Launch(
             t - hidden, self._refit(part, pin_of_serve(t - hidden, stroke.side, sport), t - hidden), serve=True
@@ -93,10 +93,10 @@ class Origins:
         problem = replace(part.problem, pins=[*part.problem.pins, pin])
         return problem.solve(part.fit.unknowns).at(self._sport, t)[0]
 
-    def _is_serve(self, state: np.ndarray) -> bool:
-        """Whether a ball was struck from where serves are, and as flat."""
+    def _is_serve(self, state: np.ndarray, steepest: float) -> bool:
+        """Whether a ball was struck from where serves are, and climbs no more steeply than `steepest`."""
         waist, overhead, _ = hit_heights(self._sport)
         court = self._sport.court
         at_baseline = abs(abs(state[1]) / court.half_length - 1) < 0.25 and abs(state[0]) < court.doubles_half_width
-        high = state[2] > (waist + 2 * overhead) / 3 and state[5] < 0.2 * abs(state[4])
+        high = state[2] > (waist + 2 * overhead) / 3 and state[5] < steepest * abs(state[4])
         return court.service_line is not None and bool(at_baseline and high)

@@ -63,10 +63,14 @@ class Problem:
     slack: np.ndarray | float = 1.0
     """A factor on each point's noise."""
 
+    # Flown backwards for long enough, drag makes any ball's speed infinite: such a trial just costs too much.
+    @np.errstate(all="ignore")
     def solve(self, start: np.ndarray) -> Fit:
         """Levenberg-Marquardt from the unknowns `start`."""
         prior, unknowns, damping = self._prior(start), start, 1e-4
         cost, gradient, hessian, misses = self._judge(unknowns, *prior)
+        if not np.isfinite(cost):
+            return Fit(start, np.diag(1 / prior[1]), np.full(len(misses), np.inf), np.inf)
         for _ in range(MOST_STEPS):
             step = np.linalg.solve(hessian + damping * np.diag(prior[1] + 1e-3 * hessian.diagonal()), -gradient)
             if not -gradient @ step > 0.03:
@@ -138,4 +142,6 @@ class Problem:
         weight = np.sqrt((TAIL + 2) / (TAIL + misses))[:, None, None]
         rows = (weight * whiten @ lens @ slopes[:count]).reshape(-1, UNKNOWNS)
         cost += (TAIL + 2) / 2 * np.log1p(misses / TAIL).sum()
-        return float(cost), gradient + rows.T @ (weight * miss).ravel(), hessian + rows.T @ rows, misses
+        hessian += rows.T @ rows
+        sane = np.abs(motion).max(initial=0) < 100 * self.sport.play.speed[1]
+        return float(cost) if sane else np.inf, gradient + rows.T @ (weight * miss).ravel(), hessian, misses

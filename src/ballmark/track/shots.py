@@ -2,18 +2,20 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import cache
 
 import numpy as np
 
 from ballmark.camera import Camera
 from ballmark.records import Shot, Track
 from ballmark.sports import Sport
-from ballmark.track.clock import Points, captured
+from ballmark.track.clock import FASTEST_CONVERTED, Points, captured
 from ballmark.track.noise import noise_of, usual_noise
 from ballmark.track.search import explain
 from ballmark.track.sightings import sightings, thinned
-from ballmark.track.slow import slowdown, sped_up
+from ballmark.track.slow import rough_slowdown, slowdown, sped_up
 from ballmark.track.strokes import strokes_in
+from ballmark.track.trajectory import Part
 from ballmark.track.umpire import Umpire
 
 # Slow motion is looked for when the flights that land hold less than this share of the track.
@@ -27,23 +29,33 @@ def find_shots(track: Track, camera: Camera, sport: Sport) -> list[Shot]:
     points = captured(track, usual_noise(camera))
     if len(points) < 2:
         return []
-    shots = _shots_in(points, track.t[0], camera, sport)
-    if _explained(shots) < WELL_EXPLAINED * len(points):
-        factor = slowdown(points, 1 / np.median(np.diff(track.t)), camera, sport)
-        slow = _shots_in(sped_up(points, factor), track.t[0], camera, sport) if factor > 1 else []
-        if _explained(slow) > _explained(shots):
-            # Phones play the first and last moments of a slow-motion clip at their real speed.
-            first, last = slow[0].path[0, 0], slow[-1].path[-1, 0]
-            ends = [shot for shot in shots if shot.landing and (shot.path[-1, 0] < first or shot.path[0, 0] > last)]
-            return sorted(slow + ends, key=lambda shot: shot.path[0, 0])
-    return shots
+    fps = 1 / float(np.median(np.diff(track.t)))
+
+    @cache
+    def shots_at(factor: float) -> tuple[list[Shot], list[Part]]:
+        return _shots_in(sped_up(points, factor), track.t[0], camera, sport)
+
+    shots = shots_at(1.0)[0]
+    if fps > FASTEST_CONVERTED:
+        return shots
+    rough = 1.0 if _explained(shots) > WELL_EXPLAINED * len(points) else rough_slowdown(points, camera, sport)
+    factor = slowdown(shots_at(rough)[1], rough, fps)
+    slow = shots_at(factor)[0]
+    if factor == 1 or not _explained(slow):
+        return shots
+    # Phones play the first and last moments of a slow-motion clip at their real speed.
+    first, last = slow[0].path[0, 0], slow[-1].path[-1, 0]
+    ends = [shot for shot in shots if shot.landing and (shot.path[-1, 0] < first or shot.path[0, 0] > last)]
+    return sorted(slow + ends, key=lambda shot: shot.path[0, 0])
 
 
-def _shots_in(points: Points, opening: float, camera: Camera, sport: Sport) -> list[Shot]:
+def _shots_in(points: Points, opening: float, camera: Camera, sport: Sport) -> tuple[list[Shot], list[Part]]:
+    """The shots, and the fits of the best seen bounces."""
     noise = noise_of(points, camera)
     steps = sightings(thinned(points, sport), noise, camera, sport, opening)
     umpire, strokes = Umpire(camera, sport), strokes_in(steps, explain(steps, camera, sport), sport)
-    return [shot for stroke in strokes if (shot := umpire.judge(stroke, points, noise))]
+    shots = [shot for stroke in strokes if (shot := umpire.judge(stroke, points, noise))]
+    return shots, umpire.best_bounces
 
 
 def _explained(shots: list[Shot]) -> int:

@@ -79,6 +79,8 @@ def _part(stroke: Stroke, span: Sequence[int], points: Points, noise: Noise, cam
     slack = LENIENCE * math.sqrt(np.median(rough.misses) / _MEDIAN_MISS) if len(own) else 1.0
     # A tracker's errors last for a while, so a high frame rate tells less than its many points suggest.
     lasting = LASTING * usual_noise(camera) * math.sqrt(len(own) / max(until - stroke.t_hit, 0.1) / 50)
+    if math.isinf(slack):
+        return Part(problem, rough, slack)
     problem = replace(problem, slack=math.hypot(max(slack, 1.0), lasting / noise.pixels))
     fit = problem.solve(rough.unknowns)
     if ending in (BOUNCE, HIT) and (over := _pin_over_net(fit, beliefs[first]["event_t"], sport)):

@@ -1,6 +1,7 @@
 """Which strokes are shots, and of what kind. Each is judged only by itself and the shots before it."""
 
 import math
+from heapq import nlargest
 
 import numpy as np
 
@@ -23,6 +24,8 @@ LEAST_EVIDENCE, EVIDENCE_ALONE = 8.0, 30.0
 WORST_MISFIT = 5.0
 # A shot may follow on from one that ended within this share of the sport's longest flight.
 FOLLOWS_WITHIN = 0.35
+# The fits of this many bounces are kept, for judging the clock by.
+KEPT_BOUNCES = 4
 
 
 def is_convincing(stroke: Stroke) -> bool:
@@ -33,6 +36,7 @@ def is_convincing(stroke: Stroke) -> bool:
 class Umpire:
     def __init__(self, camera: Camera, sport: Sport) -> None:
         self._camera, self._sport = camera, sport
+        self.best_bounces: list[Part] = []
         self._origins = Origins(camera, sport)
         # Of the latest shot: its side, the capture time of its end, and the shot.
         self._latest: tuple[float, float, Shot] | None = None
@@ -43,7 +47,7 @@ class Umpire:
             return None
         camera, sport = self._camera, self._sport
         first, last = first_and_last(stroke, points, noise, camera, sport)
-        if last.misfit > WORST_MISFIT * math.hypot(noise.pixels, usual_noise(camera)):
+        if max(first.misfit, last.misfit) > WORST_MISFIT * math.hypot(noise.pixels, usual_noise(camera)):
             return None
         if not _is_possible(stroke, first, last, sport):
             return None
@@ -66,6 +70,10 @@ class Umpire:
             return None
         if not len(shot.flight):
             return None
+        if shot.landing and last.problem.bounces:
+            self.best_bounces = nlargest(
+                KEPT_BOUNCES, [*self.best_bounces, last], lambda part: len(part.problem.points)
+            )
         self._latest = stroke.side, last.fit.end_t, shot
         return shot
 
