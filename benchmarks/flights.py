@@ -189,7 +189,8 @@ def real_tennis(data: Path, ablate: bool) -> dict[str, float]:
     if ablate:
         found |= summary("no_learning", points.replay(lambda prior: Forgetful(prior, TENNIS)))
         found |= summary("track_alone", points.replay(lambda prior: Forgetful(prior, TENNIS), context=False))
-        simulated = DefaultPredictor(simulated_prior(TENNIS), TENNIS)
+        simulated = Forgetful(simulated_prior(TENNIS), TENNIS)
+        found |= summary("simulated_prior_track_alone", points.replay(lambda _: simulated, context=False))
         found |= describe("roland_garros_simulated_prior", answer(simulated, test), test)
     return found
 

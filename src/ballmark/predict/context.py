@@ -13,7 +13,7 @@ from ballmark.sports import Sport
 _WRONG_STROKE = 0.03
 _WRONG_INCOMING = 0.1
 # The two flights need not meet exactly: a standard deviation in ball radii, and one for the hit's time in frames.
-_MEETING, _TIMING = 4.0, 1.0
+_MEETING, _TIMING = 3.0, 0.6
 _OLDEST_INCOMING = 3.0
 
 

@@ -12,7 +12,7 @@ import numpy as np
 
 from ballmark.camera import Camera
 from ballmark.predict.mixture import Mixture
-from ballmark.predict.posterior import Evidence, Rules, fit, pool
+from ballmark.predict.posterior import LATE_STARTS, Evidence, Rules, fit, pool
 from ballmark.predict.shape import LANDING, LOG_TIME, SIZE, UNSEEN
 from ballmark.predict.sighting import sight
 from ballmark.records import Flight, Landing
@@ -59,7 +59,7 @@ def _as_if_from_hit(evidence: Evidence) -> Evidence:
     """Integrate out the unseen share, so that the lesson says nothing about it."""
     quadratic, around = evidence.quadratic.copy(), evidence.around
     row = np.zeros(SIZE + 1)
-    mean, deviation = (0.06, 0.06) if around[UNSEEN] < 0.18 else (0.3, 0.17)
+    _, mean, deviation = min(LATE_STARTS, key=lambda start: abs(around[UNSEEN] - start[1]) / start[2])
     row[UNSEEN], row[SIZE] = 1 / deviation, (around[UNSEEN] - mean) / deviation
     quadratic += np.outer(row, row)
     quadratic -= np.outer(quadratic[UNSEEN], quadratic[UNSEEN]) / quadratic[UNSEEN, UNSEEN]

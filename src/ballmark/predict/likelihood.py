@@ -46,7 +46,7 @@ class Linearised(NamedTuple):
 
 
 def linearise(constants: np.ndarray, sighting: Sighting, shape: np.ndarray, blur: float) -> Linearised:
-    """Every point is compared with the path, but those of one bin share their derivatives, and an error of `blur` rad."""
+    """Each point is compared with the path, but those of a bin share their derivatives and an error of `blur` rad."""
     state, bins, duration = np.empty(STATE_SIZE), len(sighting.bin_times), math.exp(shape[LOG_TIME])
     shoot(constants, shape, state)
     start, at_net = shape[UNSEEN] * duration, time_to_net(constants, shape)
@@ -59,7 +59,7 @@ def linearise(constants: np.ndarray, sighting: Sighting, shape: np.ndarray, blur
     times[:bins], times[bins], times[bins + 1] = start + sighting.bin_times, at_net, duration
     order = times.argsort()
     motion, slopes = trace_with_slopes(constants, state, times[order])
-    by_shape, end = np.zeros((STATE_SIZE, SIZE)), order.argmax()
+    by_shape, end = np.zeros((STATE_SIZE, SIZE)), int(order.argmax())
     _state_slopes(constants, shape, state, motion, slopes, end, by_shape)
 
     quadratic, limits = np.zeros((SIZE + 1, SIZE + 1)), np.zeros((3, SIZE + 1))

@@ -24,7 +24,7 @@ _LOWEST, _HIGHEST = np.full(SIZE, -100.0), np.full(SIZE, 100.0)
 _LOWEST[[TOPSPIN, SIDESPIN, LOG_DRAG, UNSEEN]] = -0.7, -0.7, -1.0, -0.1
 _HIGHEST[[TOPSPIN, SIDESPIN, LOG_DRAG, UNSEEN]] = 0.7, 0.7, 0.7, 0.9
 # When the hit was not seen, the share of the flight that went by first: probability, mean, standard deviation.
-_LATE_STARTS = ((0.7, 0.06, 0.05), (0.3, 0.3, 0.17))
+LATE_STARTS = ((0.7, 0.06, 0.05), (0.3, 0.3, 0.17))
 _INTO_NET = 0.04
 # Errors that neighbours share show as misfit. It is believed past the first level, and refused past the second.
 _MISFIT, _FIT_WORTH = (1.3, 25.0), 8.0
@@ -129,7 +129,7 @@ class Guess:
 def started_late(prior: Mixture) -> Mixture:
     """The prior for flights whose hit was not seen."""
     versions = []
-    for share, mean, deviation in _LATE_STARTS:
+    for share, mean, deviation in LATE_STARTS:
         means, covariances = prior.means.copy(), prior.covariances.copy()
         means[:, UNSEEN] += mean
         covariances[:, UNSEEN, UNSEEN] += deviation**2
@@ -145,7 +145,7 @@ def families(prior: Mixture) -> list[Mixture]:
 
 def fit(priors: list[Mixture], sighting: Sighting, rules: Rules, cue: Cue | None = None) -> list[Guess]:
     """The guesses that survive, best first; none if no flight of a ball explains the points."""
-    guesses = [Guess(prior, sighting) for prior in priors]
+    guesses = [] if sighting.scattered else [Guess(prior, sighting) for prior in priors]
     for blur, hopeless in _ROUNDS:
         moving = [guess for guess in guesses if not guess.resting]
         if not moving:

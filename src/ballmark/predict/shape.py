@@ -39,7 +39,7 @@ def sport_constants(sport: Sport) -> np.ndarray:
 
 
 def time_to_net(constants: np.ndarray, shape: np.ndarray) -> float:
-    """Roughly when the ball is over the net, were it slowed by drag along a straight line; 0 if it does not get there."""
+    """Roughly when the ball is over the net, if slowed by drag along a straight line; 0 if it never is."""
     hit_x, hit_y, _, land_x, land_y, log_time = shape[: LOG_TIME + 1].tolist()
     if not hit_y * land_y < 0:
         return 0.0

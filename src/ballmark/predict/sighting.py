@@ -11,7 +11,7 @@ from ballmark.records import Flight
 _BINS = 20
 # The noise expected before any point is seen, in pixels of a picture 1920 wide, and how many points that counts for.
 _USUAL_NOISE, _USUAL_WORTH = 1.2, 3.0
-_LEAST_NOISE = 0.25
+_LEAST_NOISE, _MOST_NOISE = 0.25, 25.0
 # Next to the racket a tracker is at its worst. The first point's variance is raised by this factor, fading in seconds.
 _AT_RACKET, _RACKET_TIME = 4.0, 0.04
 _STRAY = 1e4
@@ -30,6 +30,8 @@ class Sighting:
     """`Camera.packed`."""
     range: float
     """Metres from the camera to the court's centre."""
+    scattered: bool
+    """The points are too far from any smooth path to be a track."""
 
     @property
     def duration(self) -> float:
@@ -39,7 +41,8 @@ class Sighting:
 def sight(flight: Flight, camera: Camera) -> Sighting:
     t = np.asarray(flight.t - flight.t[0], float)
     rays = camera.ray(flight.uv) @ camera.rotation.T
-    noise, smooth = inspect_points(t, flight.uv, max(camera.image_size) / 1920)
+    scale = max(camera.image_size) / 1920
+    noise, smooth = inspect_points(t, flight.uv, scale)
     variances = np.where(smooth, 1 + _AT_RACKET * np.exp(t / -_RACKET_TIME), _STRAY)
     points, weights = rays / rays[:, 2:], (camera.focal / noise) ** 2 / variances
     points[:, 2] = weights
@@ -47,7 +50,8 @@ def sight(flight: Flight, camera: Camera) -> Sighting:
     totals = np.bincount(slots, weights)
     used = totals > 0
     bin_times = np.bincount(slots, t * weights)[used] / totals[used]
-    return Sighting(t, points, (used.cumsum() - 1)[slots], bin_times, camera.packed, math.hypot(*camera.tvec))
+    bins, distance = (used.cumsum() - 1)[slots], math.hypot(*camera.tvec)
+    return Sighting(t, points, bins, bin_times, camera.packed, distance, noise > _MOST_NOISE * scale)
 
 
 def inspect_points(t: np.ndarray, uv: np.ndarray, scale: float) -> tuple[float, np.ndarray]:

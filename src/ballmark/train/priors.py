@@ -31,6 +31,8 @@ _CUTS = (0.55, 0.7, 0.85, 1.0)
 _GROOVE_COUNTS, _FLIGHTS_PER_GROOVE = (1, 2, 4, 8), 8
 # The shipped prior keeps this share, so that a shot unlike any in training is still predicted.
 _KEPT = 0.02
+# Fewer flights than this hold too few misses to show that less slack than the shipped prior's is safe.
+_FLIGHTS_TO_TELL = 50
 
 Recipe = Callable[[list[Lesson]], Mixture]
 
@@ -55,7 +57,8 @@ def train_prior(
         for fold, model in enumerate(held_out)
         for trial in try_cuts(model, [example for example, _ in read[fold::_FOLDS]], camera, sport)
     ]
-    prior = replace(prior, slack=prior.slack * slack_needed(trials))
+    least = min(1.0, _FLIGHTS_TO_TELL / len(read)) * shipped.weights @ shipped.slack
+    prior = replace(prior, slack=prior.slack * np.maximum(slack_needed(trials), least))
     return to_weights(prior, sport, used=len(read), rejected=len(examples) - len(read))
 
 

@@ -1,0 +1,170 @@
+import pickle
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from ballmark.evaluate import score
+from ballmark.physics.flight import fly, land, launch
+from ballmark.predict.load import load_predictor
+from ballmark.records import Flight, Incoming, Landing
+from ballmark.sports import TABLE_TENNIS, TENNIS, get_sport
+from ballmark.synth.cameras import named_camera, random_camera
+from ballmark.synth.observe import observe_flights, observe_track
+from ballmark.synth.play import rallies
+
+CAMERA = named_camera("fence")
+DRIVE = launch([1.0, -11.0, 1.0], 27.0, 0.19, 1.7, topspin=200.0)
+
+
+def filmed(state, lead=0.3, camera=CAMERA, seed=0):
+    time, end = land(TENNIS.ball, state)
+    t = np.arange(0, time - lead, 1 / 60)
+    uv = camera.project(fly(TENNIS.ball, state, t)[:, :3]) + np.random.default_rng(seed).normal(0, 0.7, (len(t), 2))
+    return Flight(t, uv, from_hit=True), Landing(*end[:2], t=float(time))
+
+
+def miss(prediction, landing):
+    return np.hypot(*(prediction.xy - landing.xy))
+
+
+@pytest.fixture
+def predictor():
+    return load_predictor(None, TENNIS)
+
+
+@pytest.mark.parametrize("from_hit", [True, False])
+@pytest.mark.parametrize(("sport", "limit"), [(TENNIS, 1.1), (TABLE_TENNIS, 0.2)], ids=["tennis", "table-tennis"])
+def test_any_camera_and_frame_rate_gives_close_landings_and_honest_ellipses(sport, limit, from_hit):
+    predictor, predictions, truths = load_predictor(None, sport), [], []
+    for seed, fps in enumerate([50, 60, 120, 240]):
+        truth, camera = rallies(sport, 50, seed), random_camera(seed, sport)
+        flights, landings = observe_flights(truth, observe_track(truth, camera, fps, seed=seed))
+        for flight in flights:
+            start, stop = 0 if from_hit else len(flight) // 8, len(flight) * 3 // 4
+            if stop - start >= 8:
+                part = Flight(flight.t[start:stop], flight.uv[start:stop], from_hit and flight.from_hit)
+                predictions.append(predictor.predict(part, camera))
+                truths.append(landings[flight.name])
+    scores = score(predictions, truths, sport.court)
+    assert scores.answered >= 0.98 * scores.flights > 100
+    assert scores.median < limit
+    assert scores.coverage > 0.88
+
+
+def test_a_prediction_depends_on_neither_the_clock_nor_earlier_predictions(predictor):
+    flight, landing = filmed(DRIVE)
+    first = predictor.predict(flight, CAMERA)
+    predictor.predict(flight.first(12), CAMERA)
+    later = predictor.predict(replace(flight, t=flight.t + 3600), CAMERA)
+    assert predictor.predict(flight, CAMERA) == first == pickle.loads(pickle.dumps(predictor)).predict(flight, CAMERA)
+    assert miss(later, first) < 1e-3
+    assert later.t - 3600 == pytest.approx(landing.t, abs=0.06)
+
+
+@pytest.mark.parametrize("wrong", [[0], [0, 1, 2], [9, 20, 21, -1], range(6)], ids=str)
+def test_wrong_points_are_shrugged_off(predictor, wrong):
+    flight, landing = filmed(DRIVE)
+    uv = flight.uv.copy()
+    uv[list(wrong)] += [90, -60]
+    assert miss(predictor.predict(replace(flight, uv=uv), CAMERA), landing) < 1.0
+
+
+def test_a_long_gap_is_bridged(predictor):
+    flight, landing = filmed(DRIVE)
+    kept = (flight.t < 0.1) | (flight.t > 0.45)
+    assert miss(predictor.predict(Flight(flight.t[kept], flight.uv[kept], True), CAMERA), landing) < 1.0
+
+
+def test_what_cannot_be_answered_gets_a_status_and_no_number(predictor):
+    flight, landing = filmed(DRIVE)
+    count, random = len(flight), np.random.default_rng(0)
+    circle = 400 + 200 * np.column_stack([np.cos(20 * flight.t), np.sin(20 * flight.t)])
+    cases = [
+        ("too_short", flight.first(0)),
+        ("too_short", flight.first(7)),
+        ("too_long", replace(flight, t=np.arange(count))),
+        ("bad_points", replace(flight, t=flight.t[::-1])),
+        ("bad_points", replace(flight, uv=flight.uv * np.nan)),
+        ("no_fit", replace(flight, uv=circle)),
+        ("no_fit", replace(flight, uv=random.uniform(0, 720, (count, 2)))),
+        ("no_fit", Flight(np.arange(120) / 60, np.full((120, 2), 400.0))),
+    ]
+    for status, case in cases:
+        prediction = predictor.predict(case, CAMERA)
+        assert prediction.status == status
+        assert np.isnan([prediction.x, prediction.y, prediction.sd_x, prediction.t, prediction.p_in]).all()
+        predictor.learn(case, landing, CAMERA)
+    assert predictor.predict(flight.first(8), CAMERA) == load_predictor(None, TENNIS).predict(flight.first(8), CAMERA)
+
+
+@pytest.mark.filterwarnings("error")
+def test_arbitrary_curves_give_a_sound_answer_or_none(predictor):
+    random = np.random.default_rng(5)
+    for seed in range(200):
+        t = np.cumsum(random.exponential(10 ** random.uniform(-4, -0.7), random.integers(8, 60)))
+        uv = np.vander(t / t[-1], 3) @ random.normal([[0], [0], [400]], 10 ** random.uniform(-1, 3.3), (3, 2))
+        prediction = predictor.predict(Flight(t, uv, bool(seed % 2)), random_camera(seed % 5))
+        if prediction.ok:
+            assert np.linalg.eigvalsh(prediction.covariance).min() > 0
+            assert np.abs(prediction.xy).max() < 60 and prediction.t >= t[-1] and 0 <= prediction.p_in <= 1
+        else:
+            assert np.isnan(prediction.xy).all()
+
+
+def test_a_serve_is_judged_against_its_box_and_doubles_against_the_wider_lines(predictor):
+    long_serve, landing = filmed(launch([1.0, -11.6, 2.8], 42.0, -0.025, 1.72, topspin=150.0), lead=0.1)
+    assert 8 < landing.y < 11
+    assert predictor.predict(long_serve, CAMERA).p_in > 0.9
+    assert predictor.predict(replace(long_serve, stroke="serve"), CAMERA).p_in < 0.2
+    wide, landing = filmed(launch([3.0, -11.0, 1.0], 27.0, 0.17, 1.475, topspin=200.0), lead=0.1)
+    assert 4.6 < landing.x < 5.1
+    assert predictor.predict(wide, CAMERA).p_in < 0.2
+    assert load_predictor(None, get_sport(doubles=True)).predict(wide, CAMERA).p_in > 0.9
+
+
+def arriving_at(position):
+    return Incoming(-0.1, fly(TENNIS.ball, launch(position, 12.0, 0.0, -1.6), [-0.1])[0], 1e-3 * np.eye(13))
+
+
+def test_the_incoming_ball_places_the_hit_unless_it_is_far_off(predictor):
+    state = launch([1.0, -8.5, 1.0], 24.0, 0.2, 1.7, topspin=200.0)
+    flight, landing = filmed(state, lead=0.4)
+    alone = predictor.predict(flight, CAMERA)
+    helped = predictor.predict(replace(flight, incoming=arriving_at(state[:3])), CAMERA)
+    assert miss(helped, landing) < 0.9 * miss(alone, landing)
+    assert helped.sd_y < alone.sd_y
+    assert miss(predictor.predict(replace(flight, incoming=arriving_at([-4.0, 9.0, 3.0])), CAMERA), alone) < 0.01
+
+
+def feeds(speed, elevation, azimuth, count):
+    random = np.random.default_rng(int(speed))
+    settings = random.normal([speed, elevation, azimuth], [0.3, 0.004, 0.01], (count, 3))
+    return launch([0.5, 9.0, 0.5], *settings.T, topspin=-80.0)
+
+
+def errors_while_learning(predictor, states):
+    errors = []
+    for seed, state in enumerate(states):
+        flight, landing = filmed(state, seed=seed)
+        errors.append(miss(predictor.predict(flight, CAMERA), landing))
+        predictor.learn(*filmed(state, 0.0, seed=seed), CAMERA)
+    return np.array(errors)
+
+
+def test_a_machine_is_learned_and_relearned_when_its_setting_changes(predictor):
+    first, second = feeds(21, 0.2, -1.45, 25), feeds(17, 0.42, -1.7, 15)
+    untaught = np.mean([miss(predictor.predict(flight, CAMERA), landing) for flight, landing in map(filmed, first)])
+    before, after = errors_while_learning(predictor, first), errors_while_learning(predictor, second)
+    assert before[5:].mean() < min(0.3, untaught / 2)
+    assert after[3:].mean() < 0.2
+    rally, landing = filmed(DRIVE)
+    assert miss(predictor.predict(rally, CAMERA), landing) < 1.0
+
+
+def test_a_landing_that_is_not_the_flights_teaches_nothing(predictor):
+    flight, landing = filmed(DRIVE, lead=0.0)
+    before = predictor.predict(flight, CAMERA)
+    predictor.learn(flight, replace(landing, x=4.0, y=-7.0), CAMERA)
+    predictor.learn(flight, Landing(status="unseen"), CAMERA)
+    assert predictor.predict(flight, CAMERA) == before

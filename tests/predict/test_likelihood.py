@@ -1,0 +1,61 @@
+import math
+
+import numpy as np
+import pytest
+
+from ballmark.physics.flight import fly, land
+from ballmark.physics.net import net_clearance
+from ballmark.predict import shape as at
+from ballmark.predict.likelihood import ALOFT, OVER_NET, linearise
+from ballmark.predict.sighting import sight
+from ballmark.records import Flight
+from ballmark.sports import SPORTS, TENNIS
+from ballmark.synth.cameras import named_camera
+from ballmark.train.priors_repertoire import REPERTOIRE, draw_shapes
+
+DRIVE = np.array([2.0, -12.0, 1.1, -2.5, 9.0, 0.0, 0.2, 0.04, 1.0, -0.5, 0.1, 0.05])
+
+
+def launch(shape, sport=TENNIS):
+    state = np.empty(13)
+    at.shoot(at.sport_constants(sport), shape, state)
+    return state
+
+
+def film(shape, camera, t):
+    return camera.project(fly(TENNIS.ball, launch(shape), t + shape[at.UNSEEN] * math.exp(shape[at.LOG_TIME]))[:, :3])
+
+
+@pytest.mark.parametrize("sport", SPORTS.values(), ids=SPORTS)
+def test_every_kind_of_shape_lands_where_and_when_it_says(sport):
+    random = np.random.default_rng(0)
+    shapes = np.concatenate([draw_shapes(kind, sport, 10, random) for kind in REPERTOIRE[sport.name]])
+    times, ends = land(sport.ball, [launch(shape, sport) for shape in shapes])
+    assert np.abs(ends[:, :2] - shapes[:, at.LANDING]).max() < sport.ball.radius
+    assert times == pytest.approx(np.exp(shapes[:, at.LOG_TIME]), abs=0.002)
+
+
+@pytest.mark.parametrize(("signs", "axes"), [(at.TURNED, [-1, -1, 1]), (at.MIRRORED, [-1, 1, 1])])
+def test_the_images_of_a_shape_fly_the_image_of_its_path(signs, axes):
+    path, image = (fly(TENNIS.ball, launch(shape), [0.3, 0.7])[:, :3] for shape in (DRIVE, DRIVE * signs))
+    assert image == pytest.approx(path * axes, abs=1e-6)
+
+
+@pytest.mark.parametrize("index", range(at.SIZE))
+def test_the_quadratic_foretells_the_cost_and_the_limits_of_a_step(index):
+    camera, t, constants = named_camera("corner"), np.arange(0, 0.7, 0.02), at.sport_constants(TENNIS)
+    sighting = sight(Flight(t, film(DRIVE, camera, t)), camera)
+    here = linearise(constants, sighting, DRIVE, 0.0)
+    step = np.zeros(at.SIZE + 1)
+    step[index], step[-1] = math.sqrt(6 / here.quadratic[index, index]), 1.0
+    there = linearise(constants, sighting, DRIVE + step[:-1], 0.0)
+    assert here.quadratic[-1, -1] < 1e-6
+    assert there.quadratic[-1, -1] == pytest.approx(6, rel=0.15)
+    assert here.limits @ step == pytest.approx(there.limits[:, -1], abs=0.003)
+
+
+def test_the_limits_are_the_time_left_and_the_gap_above_the_net():
+    camera, t = named_camera("fence"), np.arange(11) * 0.03
+    limits = linearise(at.sport_constants(TENNIS), sight(Flight(t, film(DRIVE, camera, t)), camera), DRIVE, 0.0).limits
+    assert limits[ALOFT, -1] == pytest.approx(0.95 - 0.3)
+    assert limits[OVER_NET, -1] == pytest.approx(float(net_clearance(TENNIS, launch(DRIVE))), abs=0.01)

@@ -1,0 +1,74 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from ballmark.errors import InputError
+from ballmark.evaluate import score
+from ballmark.predict.default import DefaultPredictor
+from ballmark.predict.model_file import from_weights, shipped_prior
+from ballmark.records import Landing
+from ballmark.sports import TABLE_TENNIS, TENNIS
+from ballmark.synth.cameras import named_camera
+from ballmark.synth.observe import observe_flights, observe_track
+from ballmark.synth.play import feeds, rallies
+from ballmark.train.priors import train_prior
+from ballmark.train.priors_shipped import simulated_prior, tennis_prior
+
+CAMERA = named_camera("corner")
+
+
+def examples(truth):
+    flights, landings = observe_flights(truth, observe_track(truth, CAMERA, 60))
+    return flights, [landings[flight.name] for flight in flights]
+
+
+def scored(prior, flights, landings):
+    predictor = DefaultPredictor(prior, TENNIS)
+    shares = np.linspace(0.55, 0.95, len(flights))
+    cut = [flight.first(round(share * len(flight))) for flight, share in zip(flights, shares, strict=True)]
+    return score([predictor.predict(flight, CAMERA) for flight in cut], landings, TENNIS.court)
+
+
+@pytest.mark.parametrize("timed", [True, False])
+def test_training_on_a_machine_helps_with_its_later_feeds_and_still_allows_rallies(timed):
+    flights, landings = examples(feeds(TENNIS, 160, 2))
+    labels = [landing if timed else Landing(landing.x, landing.y) for landing in landings[:60]]
+    labels[0] = replace(labels[0], x=labels[0].x + 6, y=9.0)
+    model = train_prior(flights[:60], labels, CAMERA, TENNIS)
+    assert (model.settings["used"], model.settings["rejected"]) == (59, 1)
+    before, after = (
+        scored(prior, flights[60:], landings[60:]) for prior in (shipped_prior(TENNIS), from_weights(model, ""))
+    )
+    assert after.mean < 0.9 * before.mean
+    assert after.coverage > 0.88
+    assert scored(from_weights(model, ""), *examples(rallies(TENNIS, 40))).median < 1.2
+
+
+def test_five_flights_are_enough_even_if_they_are_the_same_one():
+    flights, landings = examples(feeds(TENNIS, 3))
+    for copies in (5, 30):
+        prior = from_weights(train_prior(flights[:1] * copies, landings[:1] * copies, CAMERA, TENNIS), "")
+        assert scored(prior, flights[:1], landings[:1]).mean < 0.2
+
+
+def test_too_few_flights_or_landings_in_other_units_are_refused():
+    flights, landings = examples(feeds(TENNIS, 12))
+    with pytest.raises(InputError, match="at least 5"):
+        train_prior(flights[:4], landings[:4], CAMERA, TENNIS)
+    with pytest.raises(InputError, match="metres"):
+        train_prior(flights, [replace(each, x=100 * each.x, y=100 * each.y) for each in landings], CAMERA, TENNIS)
+
+
+def test_the_shipped_table_tennis_prior_is_what_the_code_builds():
+    built, shipped = simulated_prior(TABLE_TENNIS), shipped_prior(TABLE_TENNIS)
+    assert built.centre == pytest.approx(shipped.centre, abs=0.01)
+    assert built.means == pytest.approx(shipped.means, abs=0.1)
+
+
+def test_real_flights_add_parts_that_suit_them():
+    shipped = shipped_prior(TENNIS)
+    simulated = shipped[~shipped.slack.any(axis=1)].weighing(1.0)
+    flights, landings = examples(rallies(TENNIS, 200, 4))
+    prior = tennis_prior(simulated, list(zip(flights[:100], landings[:100], strict=True)), CAMERA)
+    assert scored(prior, flights[100:], landings[100:]).mean < scored(simulated, flights[100:], landings[100:]).mean
