@@ -10,7 +10,7 @@ Doubles = Annotated[bool, typer.Option("--doubles", help="Judge against the doub
 CameraFile = Annotated[Path, typer.Option("--camera", help="A camera.json, from `ballmark calibrate`.")]
 OptionalCameraFile = Annotated[Path | None, typer.Option("--camera", help="A camera.json; else the court is found.")]
 ModelFile = Annotated[Path | None, typer.Option("--model", help="A predictor made by `ballmark train`.")]
-DetectorFile = Annotated[Path | None, typer.Option("--detector", help="A YOLO ball detector, as ONNX.")]
+DetectorFile = Annotated[Path | None, typer.Option("--detector", help="A YOLO model as ONNX, or a retrained detector.")]
 OutputFile = Annotated[Path, typer.Option("--output", "-o", help="The file to write.")]
 OutputFolder = Annotated[Path, typer.Option("--output", "-o", help="The folder to write into.")]
 Seed = Annotated[int, typer.Option("--seed", min=0, help="The same seed gives the same result.")]

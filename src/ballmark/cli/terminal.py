@@ -44,8 +44,8 @@ def _shot_row(shot: Shot) -> list[str]:
 
 def print_analysis(analysis: Analysis) -> None:
     if analysis.shots:
-        headings = "Shot", "Stroke", "Bounce\ns", "Call", "Speed\nkm/h", "x\nm", "y\nm", "Margin\nm", "Over net\nm"
-        print_table([*headings, "Prediction\noff by, m"], map(_shot_row, analysis.shots[:_MOST_ROWS]))
+        headings = "Shot", "Stroke", "Bounce\ns", "Call", "Speed\nkm/h", "x\nm", "y\nm", "Margin\nm", "Net\nm"
+        print_table([*headings, "Pred.\nmiss, m"], map(_shot_row, analysis.shots[:_MOST_ROWS]))
         if len(analysis.shots) > _MOST_ROWS:
             print(f"... and {len(analysis.shots) - _MOST_ROWS} more in shots.csv")
         print()

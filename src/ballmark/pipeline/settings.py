@@ -1,11 +1,13 @@
 """The choices that decide a result."""
 
 import math
+import zipfile
 from dataclasses import dataclass
 from importlib.metadata import version
 from pathlib import Path
 
 from ballmark.camera import Camera
+from ballmark.detect.judge import read_detector
 from ballmark.detect.motion import MotionDetector
 from ballmark.errors import InputError
 from ballmark.formats.camera_file import read_camera
@@ -59,12 +61,13 @@ class Settings:
         return load_predictor(self.model, self.sport)
 
     def new_detector(self) -> BallDetector:
-        motion = MotionDetector(self.sport)
         if self.detector is None:
-            return motion
+            return MotionDetector(self.sport)
+        if zipfile.is_zipfile(self.detector):
+            return MotionDetector(self.sport, read_detector(self.detector))
         from ballmark.detect.yolo import YoloDetector
 
-        return YoloDetector(self.detector, motion)
+        return YoloDetector(self.detector, MotionDetector(self.sport))
 
     def check_picture(self, image_size: tuple[int, int], name: str) -> None:
         if self.camera is not None and tuple(self.camera.image_size) != image_size:
