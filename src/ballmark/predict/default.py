@@ -87,7 +87,8 @@ def _attempts(flight: Flight) -> Iterator[Flight]:
 def summarise(posterior: Mixture) -> tuple[np.ndarray, np.ndarray]:
     """One shape (12,), and the covariance (2, 2) of the landing about it.
 
-    The shape is near the one with the least expected miss. Unlike the mean, it is not drawn to an unlikely rival.
+    The shape is near the one with the least expected miss. Unlike the mean, it is not drawn to an unlikely rival,
+    and nor is the covariance.
     """
     xy, spreads = posterior.means[:, LANDING], posterior.covariances[:, LANDING, LANDING]
     weights, sizes = posterior.weights, (spreads[:, 0, 0] + spreads[:, 1, 1]) / 2
@@ -97,8 +98,7 @@ def summarise(posterior: Mixture) -> tuple[np.ndarray, np.ndarray]:
         weights /= weights.sum()
     shape = weights @ posterior.means
     off = xy - shape[LANDING]
-    covariance = (posterior.weights * off.T) @ off + spreads.T @ posterior.weights
-    return shape, covariance
+    return shape, (weights * off.T) @ off + spreads.T @ weights
 
 
 def loosen(covariance: np.ndarray, slack: np.ndarray) -> np.ndarray:

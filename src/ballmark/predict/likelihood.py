@@ -46,7 +46,7 @@ class Linearised(NamedTuple):
 
 
 def linearise(constants: np.ndarray, sighting: Sighting, shape: np.ndarray, blur: float) -> Linearised:
-    """Each point is compared with the path, but those of a bin share their derivatives and an error of `blur` rad."""
+    """Each point is compared with the path. Those of a bin share their derivatives, and are no surer than `blur` rad."""
     state, bins, duration = np.empty(STATE_SIZE), len(sighting.bin_times), math.exp(shape[LOG_TIME])
     shoot(constants, shape, state)
     start, at_net = shape[UNSEEN] * duration, time_to_net(constants, shape)
@@ -172,7 +172,7 @@ def _add_rows(
                 miss = clearance(constants, x, z + gy * y)
             else:
                 miss, at = pooled[index, axis] / pooled[index, 2], 3 * axis
-                weight = 1 / (1 / pooled[index, 2] + blur * blur)
+                weight = min(pooled[index, 2], 1 / (blur * blur))
                 seen = (view[at] * x + view[at + 1] * y + view[at + 2] * z + view[9 + axis]) / depth
                 if weight * miss * miss > 25:
                     # Far from the fit, aim at the observed ray: that is linear in the position, so one step gets there.

@@ -20,6 +20,8 @@ from ballmark.sports import Sport
 # rounds see the path blurred by this many ball radii. With each goes the log-weight behind the best that is hopeless.
 _ROUNDS = ((8.0, 30.0), (2.5, 16.0), (0.7, 12.0), *[(0.0, 10.0)] * 6)
 _AT_REST = 4.0
+# However many frames there are, a tracker's idea of the ball's centre is off by a part of its radius.
+_LEAST_BLUR = 0.2
 _LOWEST, _HIGHEST = np.full(SIZE, -100.0), np.full(SIZE, 100.0)
 _LOWEST[[TOPSPIN, SIDESPIN, LOG_DRAG, UNSEEN]] = -0.7, -0.7, -1.0, -0.1
 _HIGHEST[[TOPSPIN, SIDESPIN, LOG_DRAG, UNSEEN]] = 0.7, 0.7, 0.7, 0.9
@@ -83,7 +85,7 @@ class Guess:
     def improve(self, sighting: Sighting, rules: Rules, blur: float, cue: Cue | None) -> None:
         around = np.minimum(np.maximum(self.shape, _LOWEST), _HIGHEST)
         around[LOG_TIME] = min(max(around[LOG_TIME], math.log(0.7 * sighting.duration)), math.log(rules.longest))
-        angle = blur * rules.constants[0] / sighting.range
+        angle = max(blur, _LEAST_BLUR) * rules.constants[0] / sighting.range
         quadratic, self.scatter, limits, self.squares = linearise(rules.constants, sighting, around, angle)
         if cue is not None:
             rows = cue(around)

@@ -57,7 +57,7 @@ def train_prior(
         for fold, model in enumerate(held_out)
         for trial in try_cuts(model, [example for example, _ in read[fold::_FOLDS]], camera, sport)
     ]
-    least = min(1.0, _FLIGHTS_TO_TELL / len(read)) * shipped.weights @ shipped.slack
+    least = min(1.0, _FLIGHTS_TO_TELL / len(read)) ** 2 * shipped.weights @ shipped.slack
     prior = replace(prior, slack=prior.slack * np.maximum(slack_needed(trials), least))
     return to_weights(prior, sport, used=len(read), rejected=len(examples) - len(read))
 
