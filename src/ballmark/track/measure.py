@@ -16,7 +16,7 @@ from ballmark.track.clock import Points
 from ballmark.track.noise import usual_noise
 from ballmark.track.origin import Launch
 from ballmark.track.rules import is_table
-from ballmark.track.strokes import Stroke
+from ballmark.track.strokes import PROMPTLY, Stroke
 from ballmark.track.trajectory import Part
 
 PATH_POINTS = 40
@@ -40,6 +40,9 @@ def measure(stroke: Stroke, kind: str, launch: Launch, first: Part, last: Part, 
 
     times = np.linspace(launch.t, end_t, PATH_POINTS)
     path = np.where(times[:, None] <= first.fit.end_t, first.fit.at(sport, times), last.fit.at(sport, times))
+    flight = stroke.flight(points, end_t, sport)
+    if not launch.seen or stroke.t_hit - launch.t > PROMPTLY:
+        flight = replace(flight, from_hit=False)
     recorded = points.recorded(times)
     return Shot(
         stroke=kind,
@@ -51,7 +54,7 @@ def measure(stroke: Stroke, kind: str, launch: Launch, first: Part, last: Part, 
         speed=float(np.linalg.norm(start[3:6])) if launch.seen else math.nan,
         net_clearance=float(net_clearance(sport, start)) if _reached_net(path, stroke) else math.nan,
         flight_time=end_t - launch.t if landing and launch.seen else math.nan,
-        flight=stroke.flight(points, end_t),
+        flight=flight,
         path=np.column_stack([recorded, path[:, :3]]),
     )
 

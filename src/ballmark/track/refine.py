@@ -6,8 +6,8 @@ import numpy as np
 
 from ballmark.camera import Camera
 from ballmark.physics.bounce import bounce
-from ballmark.physics.fit import TAIL, trace_with_slopes
-from ballmark.physics.flight import DRAG, STATE_SIZE, fly, make_state
+from ballmark.physics.fit import trace_with_slopes
+from ballmark.physics.flight import STATE_SIZE, fly, make_state
 from ballmark.sports import Sport
 from ballmark.track.clock import Points
 from ballmark.track.noise import Noise
@@ -15,8 +15,9 @@ from ballmark.track.noise import Noise
 # The unknowns: the state at the flight's end, the time of that, and how the rebound's velocity departs from Brody's.
 END_T, KICK, UNKNOWNS = STATE_SIZE, slice(STATE_SIZE + 1, STATE_SIZE + 4), STATE_SIZE + 4
 _NUDGES = 1e-5 * np.eye(4, 3, -1)
+# Student's t with this many degrees of freedom shrugs off wrong points and loses little on good ones.
+TAIL = 6.0
 MOST_STEPS = 25
-DRAG_PRIOR = (1.0, 0.06)
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,12 +88,9 @@ class Problem:
         play, reach, (vx, vy, vz) = self.sport.play, self.sport.court.half_length, start[3:6]
         topspin = 0.2 * play.spin * np.array([-vy, vx, 0.0]) / (np.hypot(vx, vy) + 1e-9)
         mean = np.concatenate([make_state(start[:3], start[3:6], topspin), [start[END_T], 0, 0, 0]])
-        mean[DRAG] = DRAG_PRIOR[0]
         spins = [0.35 * play.spin, 0.2 * play.spin, 0.2 * play.spin]
         kicks = 0.09 * np.abs(start[3:6]) + 0.06 * abs(vz) + 0.002 * play.speed[1]
-        sd = np.array(
-            [*[reach] * 3, *[play.speed[1]] * 3, *spins, play.wind, play.wind, DRAG_PRIOR[1], 0.15, 1e-5, *kicks]
-        )
+        sd = np.array([*[reach] * 3, *[play.speed[1]] * 3, *spins, play.wind, play.wind, 0.06, 0.15, 1e-5, *kicks])
         if self.bounces:
             mean[2], sd[2], sd[END_T] = self.sport.ball.radius, 1e-5, play.flight_time[0]
         return mean, sd**-2

@@ -63,4 +63,6 @@ def _cost_sped_up(part: Part, factor: float) -> float:
     start[END_T] /= factor
     noise = Noise(problem.noise.pixels, problem.noise.jitter / factor)
     problem = replace(problem, points=sped_up(problem.points, factor), noise=noise, pins=[])
-    return problem.solve(replace(problem, slack=LENIENCE * problem.slack).solve(start).unknowns).cost
+    if factor != 1:
+        start = replace(problem, slack=LENIENCE * problem.slack).solve(start).unknowns
+    return problem.solve(start).cost

@@ -86,7 +86,7 @@ class Stroke:
         step = np.maximum(np.searchsorted(self.steps["t"], within.t, side="right") - 1, 0)
         return within[self.beliefs["used"][step] > 0]
 
-    def flight(self, points: Points, stop: float) -> Flight:
+    def flight(self, points: Points, stop: float, sport: Sport) -> Flight:
         """What was seen from the hit until `stop`, and what was known before the hit."""
         seen = self.own(points, self.t_hit, stop)
         incoming = None
@@ -94,7 +94,9 @@ class Stroke:
             covariance = np.zeros((STATE_SIZE, STATE_SIZE))
             covariance[:SIZE, :SIZE], covariance[SIZE:, SIZE:] = self.before["covariance"], np.diag(_FIXED_VARIANCE)
             incoming = Incoming(self.steps[0]["t"] - self.steps[0]["dt"], self.before["state"].copy(), covariance)
-        from_hit = not (self.joined or self.at_edge) and len(seen) > 0 and bool(seen.t[0] - self.t_hit < PROMPTLY)
+        at_baseline = abs(self.beliefs[0]["state"][1]) > 0.9 * sport.court.half_length
+        struck = self.preceded or (at_baseline and not (self.joined or self.at_edge))
+        from_hit = struck and len(seen) > 0 and bool(seen.t[0] - self.t_hit < PROMPTLY)
         return Flight(seen.t, seen.uv, from_hit, stroke=self.kind, incoming=incoming, recorded_t=seen.recorded_t)
 
 

@@ -25,12 +25,28 @@ WORST_MISFIT = 5.0
 # A shot may follow on from one that ended within this share of the sport's longest flight.
 FOLLOWS_WITHIN = 0.35
 # The fits of this many bounces are kept, for judging the clock by.
-KEPT_BOUNCES = 4
+KEPT_BOUNCES = 3
 
 
-def is_convincing(stroke: Stroke) -> bool:
+def _is_convincing(stroke: Stroke) -> bool:
     """Whether enough of it has been seen to be worth measuring."""
     return stroke.seen[0] >= FEWEST_POINTS and stroke.evidence > LEAST_EVIDENCE * (2 if stroke.before is None else 1)
+
+
+def is_promising(stroke: Stroke, sport: Sport) -> bool:
+    """Whether a flight that is still in the air is likely to turn out a shot."""
+    if not _is_convincing(stroke):
+        return False
+    (start, now), length = stroke.beliefs[[0, -1]]["state"], sport.court.half_length
+    if abs(start[1]) > length + sport.play.run_back:
+        return False
+    if stroke.before is not None:
+        return True
+    # A toss looks like a slow ball going away.
+    if stroke.side * now[4] < 2 * sport.play.speed[0] and abs(now[1] - start[1]) < 0.6 * length:
+        return False
+    # Anything that moves can pass for a ball in mid-flight for a moment.
+    return not stroke.joined or stroke.evidence > 1.5 * EVIDENCE_ALONE
 
 
 class Umpire:
@@ -43,7 +59,7 @@ class Umpire:
 
     def judge(self, stroke: Stroke, points: Points, noise: Noise) -> Shot | None:
         """The next stroke as a shot, or None if it is not one."""
-        if not is_convincing(stroke):
+        if not _is_convincing(stroke):
             return None
         camera, sport = self._camera, self._sport
         first, last = first_and_last(stroke, points, noise, camera, sport)

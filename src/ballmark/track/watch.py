@@ -15,7 +15,7 @@ from ballmark.track.noise import noise_of, usual_noise
 from ballmark.track.search import Search
 from ballmark.track.sightings import SIGHTING, sightings, thinned
 from ballmark.track.strokes import Stroke, strokes_in
-from ballmark.track.umpire import Umpire, is_convincing
+from ballmark.track.umpire import Umpire, is_promising
 
 # Seconds: changes to a track's older past are ignored; the noise is judged afresh this often.
 REVISABLE, NOISE_EVERY = 2.0, 0.5
@@ -56,14 +56,17 @@ class ShotWatcher:
         if not len(recent) or not self._strokes:
             return None, []
         now = self._points.t[-1] + recent.t[-1] - self._points.recorded_t[-1]
-        in_air, shots = None, []
-        for stroke in self._strokes:
-            end_t = self._expected_end(stroke)
-            if now >= end_t + PATIENCE * self._sport.play.flight_time[0] * (1 if min(stroke.seen) > 1 else 3):
-                shots += self._tell(stroke)
-            elif stroke.ending == NOTHING and now < end_t and is_convincing(stroke):
-                in_air = self._number(stroke).number, stroke.flight(self._points, math.inf)
-        return in_air, shots
+        shots = []
+        while any(self._is_due(stroke, now) for stroke in self._strokes):
+            shots += self._tell(self._strokes[0])
+        for stroke in self._strokes[-1:]:
+            if stroke.ending == NOTHING and now < self._expected_end(stroke) and is_promising(stroke, self._sport):
+                return (self._number(stroke).number, stroke.flight(self._points, math.inf, self._sport)), shots
+        return None, shots
+
+    def finish(self) -> list[Shot]:
+        """The shots that were still waiting for more frames, at the end of a recording or at a cut."""
+        return [shot for stroke in self._strokes for shot in self._tell(stroke)]
 
     def _take_in(self, recent: Track) -> float:
         """Bring the points up to date. Returns the time of the last that stays as it was; infinity if all do."""
@@ -78,7 +81,9 @@ class ShotWatcher:
         elif first and len(new):
             shift = old.t[first - 1] - old.recorded_t[first - 1] - new.t[0] + new.recorded_t[0]
         before = old[first : first + count]
-        differs = (np.abs(before.t - new.t[:count] - shift) > 1e-3) | (before.uv != new.uv[:count]).any(axis=1)
+        differs = (np.abs(before.t - new.t[:count] - shift) > 1e-3) | (np.abs(before.uv - new.uv[:count]) > 0.3).any(
+            axis=1
+        )
         same = int(np.argmax(np.append(differs, True)))
         if same == len(new) == len(old) - first:
             return math.inf
@@ -116,6 +121,13 @@ class ShotWatcher:
         self._points = points[np.searchsorted(points.t, self._steps["t"][:1].min(initial=math.inf)) :]
         after = np.searchsorted(self._steps["t"], self._judged_until)
         self._strokes = strokes_in(self._steps[after:], self._search.best()[after:], self._sport)
+
+    def _is_due(self, stroke: Stroke, now: float) -> bool:
+        """A bounce with its rebound is soon sure; anything else may yet turn out to be a hidden bounce."""
+        waits = 1 if stroke.seen[1] > 1 else 3
+        if stroke.ending == NOTHING and now - stroke.steps[-1]["t"] < self._sport.play.flight_time[0]:
+            return False
+        return now >= self._expected_end(stroke) + waits * PATIENCE * self._sport.play.flight_time[0]
 
     def _expected_end(self, stroke: Stroke) -> float:
         if stroke.ending != NOTHING:
