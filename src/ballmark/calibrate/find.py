@@ -11,6 +11,7 @@ from ballmark.calibrate.fit import FINE, USUAL, Fit, Sightings, adjust, with_cov
 from ballmark.calibrate.homography import camera_for, centred_lenses, matching_lenses
 from ballmark.calibrate.judge import Verdict, coverage, judge
 from ballmark.calibrate.refine import polish, snap
+from ballmark.calibrate.rivals import RIVALS
 from ballmark.calibrate.search import guess_courts
 from ballmark.camera import Camera, Lens, scaled_matrix
 from ballmark.court import Court
@@ -39,8 +40,8 @@ def find_first_camera(frames: Iterable[Frame], sport: Sport, lens: Lens | None =
             try:
                 return find_camera(frame, sport, lens), frame.t
             except CourtNotFoundError as error:
-                due, refusal = 1.5 * frame.t + 1, refusal or error
-        if due > 60:
+                due, refusal = 2 * frame.t + 1, refusal or error
+        if due > 70:
             break
     raise refusal or CourtNotFoundError("There is no frame in which to look for a court.")
 
@@ -60,19 +61,35 @@ def search(
     if best is None:
         return "the picture has no pattern of straight white lines like a court's"
     if best.objection:
-        return best.objection
+        return (rounds is None and _other_sport(gray, paint)) or best.objection
     size = luma.shape[1], luma.shape[0]
     camera = _resized(best.camera, size)
     if luma.size > 4 * gray.size:
         camera = snap(luma, camera, court, USUAL, (4,))
-    fit, seen = polish(luma, camera, court, lens)
+    polished = polish(luma, camera, court, lens)
+    if polished is None:
+        return "the court is too small or too faint to measure"
+    fit, seen = polished
     if fit.camera.position[1] > 0:
         # The court looks the same turned by half a turn; the frame is the one with the camera at y <= 0.
         turned = replace(fit.camera, rvec=cv2.Rodrigues(fit.camera.rotation * [-1, -1, 1])[0].ravel())
         seen = replace(seen, xyz=seen.xyz * [-1, -1, 1])
         fit = adjust(turned, seen, fit.free, fit.cropped, steps=0)
     small = _resized(fit.camera, best.camera.image_size)
-    return judge(gray, paint, small, court).objection or (fit, seen)
+    objection = judge(gray, paint, small, court).objection
+    if objection and lens:
+        return "a court is in view, but its lines do not fit the lens that was given"
+    return objection or (fit, seen)
+
+
+def _other_sport(gray: np.ndarray, paint: Paint) -> str | None:
+    fitting = [
+        (verdict.merit, name)
+        for name, court in RIVALS.items()
+        for verdict in _verdicts(gray, paint, court, [(0.0, 24, 3)])
+        if not verdict.objection and verdict.found >= len(court.lines) - 2
+    ]
+    return f"the lines are those of a {max(fitting)[1]} court" if fitting else None
 
 
 def _working_picture(luma: np.ndarray) -> np.ndarray:
@@ -136,6 +153,5 @@ def _first_camera(guess: np.ndarray, size: tuple[int, int], court: Court, barrel
     wide = (uv - centre) / (1 - barrel)
     bent = centre + 2 * wide / (1 + np.sqrt(1 + 4 * barrel * (wide**2).sum(axis=1, keepdims=True) / (centre @ centre)))
     seen = Sightings.of_points(np.column_stack([xy, np.zeros(len(xy))]), bent, 10.0)
-    return adjust(
-        camera_for(guess, xy, size, centred_lenses(size)), replace(seen, weight=100 * seen.weight), USUAL + FINE
-    ).camera
+    start = camera_for(guess, xy, size, centred_lenses(size))
+    return adjust(start, replace(seen, weight=100 * seen.weight), USUAL + FINE).camera

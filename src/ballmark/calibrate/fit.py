@@ -71,7 +71,11 @@ def stepped(camera: Camera, free: tuple[int, ...], change: np.ndarray) -> Camera
     matrix[:2, :2] *= np.exp(min(max(step[6], -1), 1))
     matrix[:2, 2] += step[7:9]
     dist[:4] += step[9:]
-    rvec, tvec = cv2.Rodrigues(rotation)[0].ravel(), -rotation @ (camera.position + step[3:6])
+    # Backing away and zooming in nearly cancel. With both on a log scale, one step can go far along that valley.
+    forward, distance = camera.rotation[2], float(np.linalg.norm(camera.position))
+    back = min(max(-forward @ step[3:6] / distance, -1), 1)
+    position = camera.position + step[3:6] - forward * distance * (np.expm1(back) - back)
+    rvec, tvec = cv2.Rodrigues(rotation)[0].ravel(), -rotation @ position
     return Camera(camera.image_size, matrix, dist, rvec, tvec, camera.covariance)
 
 

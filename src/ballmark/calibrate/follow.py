@@ -26,7 +26,9 @@ class _Running:
         self.history = SceneHistory(start, frame, view.watch.camera, sport.court, view.trusted)
         self.thumbnail = self._previous = view.thumbnail
         self._court = sport.court
-        self._interval, self._last_shift = _SLOWEST, 0.0
+        self._interval, self._last_shift = _FASTEST, 0.0
+        self._checked = self._calm = self._due = frame.t
+        self._hidden = False
         self._confirm(frame, view.thumbnail)
 
     def holds(self, frame: Frame) -> bool:
@@ -61,7 +63,7 @@ class _Running:
             self.history.note(self._calm, before)
         # Movement is interpolated between looks, so look more often while it is uneven.
         uneven = shift > 2.5 or abs(shift - self._last_shift) > 0.5
-        self._interval = min(max(self._interval * (0.4 if uneven else 1.2), _FASTEST), _SLOWEST)
+        self._interval = min(max(self._interval * (0.3 if uneven else 1.2), _FASTEST), _SLOWEST)
         self._last_shift = shift
         return True
 

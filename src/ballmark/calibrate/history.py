@@ -3,7 +3,7 @@
 import numpy as np
 
 from ballmark.calibrate.fit import with_covariance
-from ballmark.calibrate.refine import FEWEST_SIGHTINGS, polish
+from ballmark.calibrate.refine import polish
 from ballmark.camera import Camera
 from ballmark.court import Court
 from ballmark.records import Frame, Scene
@@ -62,9 +62,9 @@ class SceneHistory:
         if self._sum is not None and self._stacked > 2:
             # In the mean of frames taken seconds apart, players and compression noise have faded.
             mean = ((self._sum + self._stacked // 2) // self._stacked).astype(np.uint8)
-            fit, seen = polish(mean, self.camera, self._court, None)
-            if len(seen.sd) >= FEWEST_SIGHTINGS:
-                return Scene(self.start, self.stop, with_covariance(fit, seen))
+            polished = polish(mean, self.camera, self._court, None)
+            if polished and polished[0].camera.position[1] <= 0:
+                return Scene(self.start, self.stop, with_covariance(*polished))
         return Scene(self.start, self.stop, self.camera)
 
 

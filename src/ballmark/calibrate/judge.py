@@ -6,7 +6,7 @@ from itertools import product
 import numpy as np
 
 from ballmark.calibrate.edges import Paint
-from ballmark.calibrate.net import below_tape, ground_probes, on_court_lines
+from ballmark.calibrate.net import below_tape, find_tape, ground_probes, on_court_lines, tape_probes
 from ballmark.calibrate.probe import plan_probes
 from ballmark.camera import Camera
 from ballmark.court import Court
@@ -94,6 +94,8 @@ def judge(gray: np.ndarray, paint: Paint, camera: Camera, court: Court) -> Verdi
         )
     elif overrun > 0.3 * lines.share:
         objection = "the lines run on where this court's would end, so they may be another sport's"
+    elif found.sum() < 6 and tape_probes(camera, court) and not find_tape(gray, camera, court):
+        objection = "so few lines can be seen that the net must bear them out, and it is not where they put it"
     return Verdict(camera, lines, explained, overrun, int(found.sum()), objection or _unlikely(camera, court))
 
 

@@ -46,15 +46,22 @@ def on_court_lines(camera: Camera, court: Court, uv: np.ndarray, xy: np.ndarray,
     return np.any(on_paint | ((np.abs(offset.imag) < tolerance) & (np.abs(offset.real) < 10 * tolerance)), axis=1)
 
 
-def find_tape(gray: np.ndarray, camera: Camera, court: Court) -> Sightings | None:
-    """The middle of the net's tape, if it is clearly seen within a third of the height that the camera gives it."""
+def tape_probes(camera: Camera, court: Court) -> Probes | None:
+    """Probes on the middle of the net's tape that reach a third of its height; None if it is out of the picture."""
     span = 0.75 * court.singles_half_width
     left, middle, right = ([x, 0, court.net_height(x) * (1 - _TAPE / 2)] for x in (-span, 0, span))
     height = court.net_centre_height
     probes = plan_probes(camera, np.array([[left, middle], [middle, right]]), _TAPE * height, 40, 1)
     if len(probes) < 10:
         return None
-    probes = replace(probes, reach=float(np.clip(np.median(probes.per_metre) * height / 3, 3, 60)))
+    return replace(probes, reach=float(np.clip(np.median(probes.per_metre) * height / 3, 3, 60)))
+
+
+def find_tape(gray: np.ndarray, camera: Camera, court: Court) -> Sightings | None:
+    """The tape, if it is clearly seen."""
+    probes, height = tape_probes(camera, court), court.net_centre_height
+    if probes is None:
+        return None
     found = probes.measure(gray)
     seen = probes.sightings(found)
     above = ~on_court_lines(camera, court, seen.uv, camera.to_ground(seen.uv), 1.5 * probes.scale)

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ballmark.calibrate.fit import CENTRE, K1, POSE, ZOOM, Fit, Sightings, adjust, with_covariance
+from ballmark.calibrate.fit import FINE, POSE, USUAL, Fit, Sightings, adjust, with_covariance
 from ballmark.calibrate.homography import camera_for, centred_lenses, matching_lenses, placed_lens
 from ballmark.camera import Camera, Lens
 from ballmark.errors import InputError
@@ -75,7 +75,7 @@ def _fit(xy: np.ndarray, uv: np.ndarray, size: tuple[int, int], lens: Lens | Non
     plane *= np.sign(plane[2] @ [*xy.mean(axis=0), 1])
     if lens is not None:
         return adjust(placed_lens(plane, xy, lens), seen, POSE, steps=50), seen
-    free = POSE + ZOOM + CENTRE + K1
+    free = USUAL + FINE if len(xy) >= 8 else USUAL
     fit = adjust(camera_for(plane, xy, size, centred_lenses(size)), seen, free, steps=50)
     # Four points fit some cropped camera whatever they are, so a mistake among them would pass for a crop.
     if len(xy) > 5:

@@ -12,6 +12,7 @@ from ballmark.camera import Camera
 from ballmark.compiled import compiled
 
 _FAINTEST = 3.0
+_PULL = 0.22
 _WORTH_PER_LINE = 5
 """However many points of a line are measured, they tell about as much as this many independent ones."""
 _PAINTING_ERROR = 0.008
@@ -38,7 +39,7 @@ def _centres(profiles: np.ndarray, flank: np.ndarray, reach: np.ndarray, out: np
                 j += way
             centre += (j + way * (p[j] - half) / (p[j] - p[j + way])) / 2
         out[i, 0], out[i, 1] = centre - middle, p[peak] - max(p[peak - side], p[peak + side])
-        out[i, 2] = abs(p[peak - side] - p[peak + side]) / out[i, 1]
+        out[i, 2] = (p[peak + side] - p[peak - side]) / out[i, 1]
 
 
 def pixel_scale(size: tuple[int, int]) -> float:
@@ -96,7 +97,9 @@ class Probes:
             taps = cv2.remap(gray, places, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
             profiles = cv2.resize(taps.astype(np.float32), (taps.shape[1], len(self)), interpolation=cv2.INTER_AREA)
             _centres(cv2.GaussianBlur(profiles, (5, 1), 0.9), flank, reach, found)
-            found[:, 0] *= step
+            # A line narrower than the blur is drawn towards the brighter of the grounds on its two sides.
+            pull = _PULL * self.scale * np.tanh(found[:, 2]) / (1 + (self.width / (2 * self.scale)) ** 2)
+            found[:, 0] = found[:, 0] * step - pull
             found[found[:, 1] < _FAINTEST, 0] = np.nan
         return found
 
@@ -104,7 +107,7 @@ class Probes:
         """What `measure` found, for `adjust`. `slack` widens every tolerance, in pixels, while the fit is rough."""
         seen = np.isfinite(found[:, 0])
         (offset, contrast, lopsided), line, normal = found[seen].T, self.line[seen], self.normal[seen]
-        blur = self.scale**2 * (0.15**2 + (2 / contrast) ** 2 + (0.25 * np.minimum(lopsided, 4)) ** 2)
+        blur = self.scale**2 * (0.15**2 + (2 / contrast) ** 2 + (0.25 * np.clip(lopsided, -4, 4)) ** 2)
         sd = np.sqrt(blur + (_PAINTING_ERROR * self.per_metre[seen]) ** 2 + slack**2)
         weight = _WORTH_PER_LINE / (np.bincount(self.line)[line] + _WORTH_PER_LINE)
         return Sightings(self.xyz[seen], self.uv[seen] + offset[:, None] * normal, normal, sd, weight)

@@ -1,5 +1,6 @@
 """From a rough camera to the one that best fits the painted lines."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -10,7 +11,7 @@ from ballmark.calibrate.net import find_tape, ground_probes
 from ballmark.camera import Camera, Lens
 from ballmark.court import Court
 
-FEWEST_SIGHTINGS = 12
+_FEWEST = 12
 _WORTH_A_CROP, _WORTH_A_TERM = 12.0, 1.0
 """The fall in chi-square that justifies moving the principal point, and each further distortion term."""
 
@@ -20,18 +21,19 @@ def snap(gray: np.ndarray, camera: Camera, court: Court, free: tuple[int, ...], 
     for reach in reaches:
         probes = ground_probes(camera, court, 200, reach)
         seen = probes.sightings(probes.measure(gray), slack=probes.reach / 10)
-        if len(seen.sd) < FEWEST_SIGHTINGS:
+        if len(seen.sd) < _FEWEST:
             break
         camera = adjust(camera, seen, free, cropped=True, steps=4).camera
     return camera
 
 
-def sight_lines(gray: np.ndarray, camera: Camera, court: Court) -> Sightings:
+def _sight_lines(gray: np.ndarray, camera: Camera, court: Court) -> Sightings | None:
     """Dense measurements of the lines, for a camera that is within a pixel or two."""
     probes = ground_probes(camera, court, 900, 3)
     found = probes.measure(gray)
-    found[~probes.painted(found, 2.0), 0] = np.nan
-    return probes.sightings(found)
+    painted = probes.painted(found, 2.0)
+    found[~painted, 0] = np.nan
+    return probes.sightings(found) if painted.sum() >= 3 * _FEWEST else None
 
 
 def _with_lens(camera: Camera, seen: Sightings, lens: Lens | None) -> Camera:
@@ -44,22 +46,35 @@ def _with_lens(camera: Camera, seen: Sightings, lens: Lens | None) -> Camera:
     return placed_lens(plane, xy, lens)
 
 
-def polish(gray: np.ndarray, camera: Camera, court: Court, lens: Lens | None) -> tuple[Fit, Sightings]:
+def _alike_on_the_ground(camera: Camera, seen: Sightings) -> Iterator[Camera]:
+    """The camera, then others at other focal lengths that fit the lines as well, as happens looking straight down."""
+    yield camera
+    for zoom in (0.75, 1.33, 0.56, 1.8, 0.42):
+        lens = Lens(camera.image_size, camera.K @ np.diag([zoom, zoom, 1]), camera.dist * [zoom**2, zoom**4, 0, 0, 0])
+        trial = _with_lens(camera, seen, lens)
+        if np.abs(seen.misses(trial)).mean() < np.abs(seen.misses(camera)).mean() + 0.3:
+            yield trial
+
+
+def polish(gray: np.ndarray, camera: Camera, court: Court, lens: Lens | None) -> tuple[Fit, Sightings] | None:
     """The best fit to the lines and the net, with no more unknowns than the picture calls for."""
-    seen = sight_lines(gray, camera, court)
-    if len(seen.sd) < FEWEST_SIGHTINGS:
-        return adjust(camera, seen, POSE, steps=0), seen
+    seen = _sight_lines(gray, camera, court)
+    if seen is None:
+        return None
     if lens is not None:
         camera = adjust(_with_lens(camera, seen, lens), seen, POSE, steps=25).camera
-        seen = sight_lines(gray, camera, court)
+        seen = _sight_lines(gray, camera, court) or seen
         return adjust(camera, seen, POSE), seen
-    loose = adjust(camera, seen, USUAL, cropped=True)
-    seen = sight_lines(gray, loose.camera, court) if len(seen.sd) else seen
-    if tape := find_tape(gray, loose.camera, court):
-        seen += tape
-    fits = [
-        adjust(_with_lens(loose.camera, seen, None), seen, USUAL, steps=25),
-        adjust(loose.camera, seen, USUAL, True),
-    ]
+    loose = adjust(camera, seen, USUAL, cropped=True).camera
+    seen = _sight_lines(gray, loose, court) or seen
+    for trial in _alike_on_the_ground(loose, seen):
+        if tape := find_tape(gray, trial, court):
+            loose, seen = trial, seen + tape
+            break
+    matrix = loose.K.copy()
+    matrix[:2, 2] = np.subtract(loose.image_size, 1) / 2
+    starts = (_with_lens(loose, seen, centred) for centred in (None, Lens(loose.image_size, matrix, loose.dist)))
+    uncropped = min((adjust(start, seen, USUAL, steps=25) for start in starts), key=lambda fit: fit.cost)
+    fits = [uncropped, adjust(loose, seen, USUAL, cropped=True)]
     fits += [adjust(fit.camera, seen, USUAL + FINE, fit.cropped) for fit in fits]
     return min(fits, key=lambda fit: fit.cost + _WORTH_A_CROP * fit.cropped + _WORTH_A_TERM * len(fit.free)), seen

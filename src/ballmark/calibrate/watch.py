@@ -23,11 +23,11 @@ class Look:
     """What one frame says."""
 
     change: np.ndarray
-    """In turn and zoom, from the watch's camera."""
+    """In the unknowns that are being followed, from the watch's camera."""
     shift: float
     """How far that moves the lines: root mean square, pixels."""
     misfit: float
-    """Median distance of the lines from where the change puts them, pixels."""
+    """Distance from where the change puts them within which three quarters of the lines lie, pixels."""
 
 
 class Watch:
@@ -36,8 +36,15 @@ class Watch:
     Movement is measured against that, so a camera is never corrected merely for fitting the paint imperfectly.
     """
 
-    def __init__(self, luma: np.ndarray, camera: Camera, court: Court, lines: Coverage | None = None) -> None:
-        self.camera, self._court = camera, court
+    def __init__(
+        self,
+        luma: np.ndarray,
+        camera: Camera,
+        court: Court,
+        lines: Coverage | None = None,
+        free: tuple[int, ...] = _SWIVEL,
+    ) -> None:
+        self.camera, self._court, self._free = camera, court, free
         lines = lines or coverage(luma, camera, court)
         self._share, self._misfit = max(lines.share, 0.3), min(lines.misfit, 0.5)
         probes = ground_probes(camera, court, 110, _REACH, taps=2)
@@ -48,7 +55,7 @@ class Watch:
         self._travelled = 0.0
         self._probes, self._resting, self._contrast = probes.where(painted), found[painted, 0], found[painted, 1]
         if self.locked:
-            by_change = pixel_jacobian(camera, self._probes.xyz)[1][..., list(_SWIVEL)]
+            by_change = pixel_jacobian(camera, self._probes.xyz)[1][..., list(free)]
             self._slope = np.einsum("nk,nkj->nj", self._probes.normal, by_change)
             self._spread = np.einsum("nki,nkj->ij", by_change, by_change) / len(by_change)
 
@@ -62,7 +69,7 @@ class Watch:
         moved, slope = moved[seen], self._slope[seen]
         if len(moved) < 0.5 * len(seen):
             return None
-        weight, change, miss = np.ones(len(moved)), np.zeros(len(_SWIVEL)), np.abs(moved)
+        weight, change, miss = np.ones(len(moved)), np.zeros(len(self._free)), np.abs(moved)
         if np.count_nonzero(miss < _STILL * scale) < 0.8 * len(seen):
             for tolerance in (1.0, 0.5, 0.3, 0.3):
                 weighted = slope.T * weight
@@ -73,17 +80,18 @@ class Watch:
         if np.count_nonzero(miss < 0.8 * scale) < 0.55 * len(seen):
             return None
         shift = float(np.sqrt(change @ self._spread @ change)) / scale
-        return Look(change, shift if shift > _STILL else 0.0, float(np.sort(miss)[len(miss) // 2]) / scale)
+        return Look(change, shift if shift > _STILL else 0.0, float(np.sort(miss)[3 * len(miss) // 4]) / scale)
 
     def move(self, look: Look) -> bool:
         """Apply what was seen. True if the probes are now due to be laid afresh."""
         if not look.shift:
             return False
-        self.camera = stepped(self.camera, _SWIVEL, look.change)
+        self.camera = stepped(self.camera, self._free, look.change)
         self._probes = replace(self._probes, uv=self.camera.project(self._probes.xyz))
         self._travelled += look.shift
         stale = self._travelled > 60 or (look.misfit > 0.3 and self._travelled > 2)
-        self._travelled *= not stale
+        if stale:
+            self._travelled = 0.0
         return stale
 
     def remember(self, luma: np.ndarray) -> None:
@@ -99,12 +107,13 @@ class Watch:
     def undisturbed(self, luma: np.ndarray) -> bool:
         """Whether the lines are within about a pixel of where they were last remembered."""
         grey = luma[self._edges]
-        return not self.locked or 5 * np.count_nonzero((grey < self._darkest) | (grey > self._brightest)) < len(grey)
+        changed = int(np.count_nonzero((grey < self._darkest) | (grey > self._brightest)))
+        return not self.locked or 5 * changed < len(grey)
 
     def regained(self, luma: np.ndarray, reaches: tuple[float, ...]) -> "Watch | None":
         """A new watch after a move of up to the first of `reaches` pixels, if as many lines bear it out as before."""
-        court = self._court
-        camera = snap(luma, self.camera, court, _SWIVEL, reaches)
+        court, free = self._court, self._free
+        camera = snap(luma, self.camera, court, free, reaches)
         lines = coverage(luma, camera, court)
         if lines.share > 0.4 * self._share and lines.misfit > 1.3 * self._misfit + 0.05:
             # A tripod only turns and zooms. A hand, a crane or a drone also carries the camera, and
@@ -112,9 +121,11 @@ class Watch:
             carried = snap(luma, camera, court, POSE + ZOOM + K1, (6, 4))
             better = coverage(luma, carried, court)
             if better.misfit < 0.75 * lines.misfit and better.share >= lines.share - 0.02:
-                camera, lines = carried, better
+                shifted = np.linalg.norm(carried.position - camera.position) / np.linalg.norm(camera.position)
+                zoomed = abs(np.log(carried.focal / self.camera.focal))
+                camera, lines, free = carried, better, POSE if shifted > 2 * zoomed else _SWIVEL
         if lines.share < 0.8 * self._share:
             return None
-        watch = Watch(luma, camera, court, lines)
-        watch._share = max(lines.share, 0.98 * self._share)
+        watch = Watch(luma, camera, court, lines, free)
+        watch._share, watch._misfit = max(lines.share, 0.98 * self._share), min(lines.misfit, 1.05 * self._misfit)
         return watch if watch.locked else None
