@@ -24,9 +24,12 @@ from ballmark.pipeline.forecast import add_predictions
 from ballmark.predict.default import DefaultPredictor
 from ballmark.predict.load import load_predictor
 from ballmark.predict.mixture import Mixture
-from ballmark.predict.model_file import from_weights
+from ballmark.predict.model_file import from_weights, shipped_prior
 from ballmark.records import Flight, Landing, LandingPredictor, Shot
 from ballmark.sports import TABLE_TENNIS, TENNIS, Sport
+from ballmark.synth.cameras import named_camera
+from ballmark.synth.observe import observe_track
+from ballmark.synth.play import rallies
 from ballmark.track.shots import find_shots
 from ballmark.train.priors import train_prior
 from ballmark.train.priors_shipped import read_points, simulated_prior, tennis_prior
@@ -130,13 +133,17 @@ class Points:
         matched = []
         for number, shots in self.shots.items():
             if not context:
-                shots = [replace(shot, flight=replace(shot.flight, stroke=None, incoming=None)) for shot in shots]
+                shots = without_context(shots)
             for shot in add_predictions(
                 [(shot, self.camera) for shot in shots], make(self.priors[self.fold[number]]), LEAD
             ):
                 labels = [label for n, label in self.bounces if n == number and abs(label.t - shot.t_bounce) < 0.1]
                 matched += [(number, shot, label) for label in labels[:1] if shot.prediction]
         return matched
+
+
+def without_context(shots: Sequence[Shot]) -> list[Shot]:
+    return [replace(shot, flight=replace(shot.flight, stroke=None, incoming=None)) for shot in shots]
 
 
 def _steps(uv: np.ndarray) -> list[tuple[float, ...]]:
@@ -190,7 +197,7 @@ def real_tennis(data: Path, ablate: bool) -> dict[str, float]:
         found |= summary("no_learning", points.replay(lambda prior: Forgetful(prior, TENNIS)))
         found |= summary("track_alone", points.replay(lambda prior: Forgetful(prior, TENNIS), context=False))
         simulated = Forgetful(simulated_prior(TENNIS), TENNIS)
-        found |= summary("simulated_prior_track_alone", points.replay(lambda _: simulated, context=False))
+        found |= summary("simulated_prior", points.replay(lambda _: simulated, context=False))
         found |= describe("roland_garros_simulated_prior", answer(simulated, test), test)
     return found
 
@@ -219,6 +226,24 @@ def learning_and_speed(rig: Path) -> dict[str, float]:
     return found | {"rig_median_ms": median, "rig_p99_ms": worst, "learn_median_ms": np.median(learning)}
 
 
+def simulated_rallies() -> dict[str, float]:
+    """What context and learning are worth from a phone on the back fence, at 30 frames a second."""
+    truth, camera = rallies(TENNIS, 400, seed=1), named_camera("fence")
+    shots, found = find_shots(observe_track(truth, camera, 30), camera, TENNIS), {}
+    landed = [shot.landing for shot in truth.shots if shot.landed]
+    for name, kind, given in (
+        ("track_alone", Forgetful, without_context(shots)),
+        ("no_learning", Forgetful, shots),
+        ("learning", DefaultPredictor, shots),
+    ):
+        replayed = add_predictions([(shot, camera) for shot in given], kind(shipped_prior(TENNIS), TENNIS), LEAD)
+        pairs = [
+            (s.prediction, true) for s in replayed for true in landed if s.prediction and abs(true.t - s.t_bounce) < 0.1
+        ]
+        found[f"simulated_fence_{name}_median_m"] = float(np.median(errors(*zip(*pairs, strict=True))))
+    return found
+
+
 def _timed(function: Callable[..., object], *arguments: object) -> float:
     start = time.process_time()
     function(*arguments)
@@ -229,7 +254,8 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, default=Path("../shared/data"))
     data = parser.parse_args().data
-    for name, value in (scores(data, ablate=True) | learning_and_speed(data / "flights/rig")).items():
+    figures = scores(data, ablate=True) | learning_and_speed(data / "flights/rig") | simulated_rallies()
+    for name, value in figures.items():
         low, high = TARGETS.get(name, (None, None))
         verdict = "" if high is None else f"  target {low} to {high}: {'met' if low <= value <= high else 'MISSED'}"
         print(f"{name:<48}{value:9.3f}{verdict}")

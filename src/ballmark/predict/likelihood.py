@@ -46,7 +46,7 @@ class Linearised(NamedTuple):
 
 
 def linearise(constants: np.ndarray, sighting: Sighting, shape: np.ndarray, blur: float) -> Linearised:
-    """Each point is compared with the path. Those of a bin share their derivatives, and are no surer than `blur` rad."""
+    """Each point is compared with the path. A bin shares its derivatives, and is no surer than `blur` radians."""
     state, bins, duration = np.empty(STATE_SIZE), len(sighting.bin_times), math.exp(shape[LOG_TIME])
     shoot(constants, shape, state)
     start, at_net = shape[UNSEEN] * duration, time_to_net(constants, shape)

@@ -18,7 +18,7 @@ from ballmark.sports import Sport
 
 # Sharp pixels make a narrow, curved valley along the line of sight, and long steps fall out of it. So the first
 # rounds see the path blurred by this many ball radii. With each goes the log-weight behind the best that is hopeless.
-_ROUNDS = ((8.0, 30.0), (2.5, 16.0), (0.7, 12.0), *[(0.0, 10.0)] * 6)
+_ROUNDS = ((8.0, 17.0), (2.5, 11.0), (0.7, 9.0), *[(0.0, 8.0)] * 6)
 _AT_REST = 4.0
 # However many frames there are, a tracker's idea of the ball's centre is off by a part of its radius.
 _LEAST_BLUR = 0.2
@@ -30,6 +30,7 @@ LATE_STARTS = ((0.7, 0.06, 0.05), (0.3, 0.3, 0.17))
 _INTO_NET = 0.04
 # Errors that neighbours share show as misfit. It is believed past the first level, and refused past the second.
 _MISFIT, _FIT_WORTH = (1.3, 25.0), 8.0
+_SEEN_PARAMETERS = 7
 # No real shot is this unlikely under the prior, in squared standard deviations.
 _ABSURD = 120.0
 
@@ -108,9 +109,8 @@ class Guess:
     def misfit(self, sighting: Sighting) -> float:
         """The bins' mean squared miss, over what the noise accounts for."""
         step = np.append(self.shape - self.evidence.around, 1.0)
-        return float(step @ self.evidence.quadratic @ step + _FIT_WORTH) / (
-            2 * len(sighting.bin_times) - 7 + _FIT_WORTH
-        )
+        freedom = max(2 * len(sighting.bin_times) - _SEEN_PARAMETERS, 0)
+        return float(step @ self.evidence.quadratic @ step + _FIT_WORTH) / (freedom + _FIT_WORTH)
 
     def soften(self, factor: float) -> None:
         """Trust the pixels less: their variance is `factor` times what was thought."""

@@ -28,7 +28,7 @@ from ballmark.train.priors_repertoire import REPERTOIRE, draw_shapes
 
 _DRAWS_PER_PART = 800
 _PROFESSIONAL_SHARE = 0.3
-# For the simulated parts. Table tennis has no real ones, so it gets about what `train` finds on real flights.
+# For the simulated parts. Table tennis has no real parts to carry any, so it gets our own estimate.
 _SLACK = {TENNIS.name: (0.0, 0.0), TABLE_TENNIS.name: (0.3, 0.025)}
 
 Example = tuple[Flight, Landing]
