@@ -43,6 +43,13 @@ class Setup:
     def camera(self) -> Camera:
         return framing((-self.aside, -BASELINE - self.behind, self.height), TENNIS, self.image_size, barrel=0.03)
 
+    @property
+    def label(self) -> str:
+        """The name, and the angle from the picture's left edge to its right."""
+        width, height = self.image_size
+        left, right = self.camera.ray([[0, height / 2], [width - 1, height / 2]])
+        return f"{self.name} ({np.degrees(np.arccos(left @ right)):.0f}°)"
+
 
 FENCE = Setup("Back fence, 3 m up")
 CORNER = Setup("Corner, 5 m up", height=5, aside=8)
@@ -125,11 +132,11 @@ def main() -> None:
         try:
             figures = measure(setup, shots, options.video)
         except ballmark.CourtNotFoundError:
-            print(f"| {setup.name} | no court found |", flush=True)
+            print(f"| {setup.label} | no court found |", flush=True)
             continue
         lengths = ("near", "far", "p90", "predicted")
         cells = (f"{100 * value:.1f} cm" if name in lengths else f"{value:.1%}" for name, value in figures.items())
-        print(f"| {setup.name} | {' | '.join(cells)} |", flush=True)
+        print(f"| {setup.label} | {' | '.join(cells)} |", flush=True)
 
 
 if __name__ == "__main__":

@@ -1,9 +1,6 @@
 import numpy as np
 import pytest
-from typer.testing import CliRunner
 
-from ballmark.cli.app import app
-from ballmark.errors import InputError
 from ballmark.formats.camera_file import read_camera
 from ballmark.formats.flights import read_flights, read_landings
 from ballmark.formats.tables import read_table
@@ -11,13 +8,9 @@ from ballmark.formats.tracks import read_track
 from ballmark.video.file import VideoFile
 
 
-def simulate(folder, options):
-    result = CliRunner().invoke(app, ["simulate", "-o", str(folder), *options.split()], catch_exceptions=False)
-    assert result.exit_code == 0, result.output
-
-
-def test_the_files_agree_with_each_other(tmp_path):
-    simulate(tmp_path, "--shots 2 --machine --size 320x180 --fps 29.97")
+def test_the_files_agree_with_each_other(tmp_path, run_ballmark):
+    options = "--shots 2 --machine --size 320x180 --fps 29.97"
+    assert run_ballmark("simulate", "-o", tmp_path, *options.split()).status == 0
     size = read_camera(tmp_path / "camera.json").image_size
     track, frames = read_track(tmp_path / "track.csv", size), list(VideoFile(tmp_path / "video.mp4").frames())
     assert frames[0].image_size == size == (320, 180)
@@ -27,10 +20,11 @@ def test_the_files_agree_with_each_other(tmp_path):
     assert read_table(tmp_path / "truth.csv", ["y"]).filled("y").tolist() == [landings["1"].y, landings["2"].y]
 
 
-def test_a_seed_decides_the_tables(tmp_path):
+def test_a_seed_decides_the_tables(tmp_path, run_ballmark):
     tracks = []
     for seed in (4, 4, 5):
-        simulate(tmp_path, f"--no-video --view random --sport table-tennis --seed {seed}")
+        options = f"--no-video --view random --sport table-tennis --seed {seed}"
+        assert run_ballmark("simulate", "-o", tmp_path, *options.split()).status == 0
         tracks.append((tmp_path / "track.csv").read_bytes())
     assert tracks[0] == tracks[1] != tracks[2]
 
@@ -47,8 +41,8 @@ def test_a_seed_decides_the_tables(tmp_path):
         ("", "track.csv was not written by"),
     ],
 )
-def test_refusals_touch_nothing(tmp_path, options, cause):
+def test_refusals_touch_nothing(tmp_path, run_ballmark, options, cause):
     (tmp_path / "track.csv").write_text("mine")
-    with pytest.raises(InputError, match=cause):
-        simulate(tmp_path, options)
+    ran = run_ballmark("simulate", "-o", tmp_path, *options.split())
+    assert ran.status == 2 and cause in ran.err
     assert [path.read_text() for path in tmp_path.iterdir()] == ["mine"]
