@@ -23,7 +23,7 @@ def pidtc(
     seed: Seed = 0,
 ) -> None:
     """The tables and loss curves of the PIDTC paper, beside the default predictor and trivial baselines."""
-    from ballmark.train.pidtc import require
+    from ballmark.train.toolchain import require
 
     require("torch")
     from ballmark.reproduce.pidtc.data import read_study, simulate_study

@@ -21,7 +21,7 @@ def register(app: typer.Typer) -> None:
     ) -> None:
         """Train the ball detector again."""
         from ballmark.formats.atomic import replacing
-        from ballmark.train.pidtc import require
+        from ballmark.train.toolchain import require
 
         require("torch", "onnx", "onnxscript")
         from ballmark.train.ball_detector import train_detector

@@ -96,7 +96,7 @@ class Foreground:
         return True
 
     def lumas_at(self, x: float, y: float) -> list[tuple[np.ndarray, tuple[float, float]]]:
-        """The luma of this frame and of each key, at two pixels to a cell, with the place there that is `x`, `y` now."""
+        """This frame's luma and each key's, at two pixels to a cell, with the place in it that is `x`, `y` now."""
         found = [(self._luma, (x, y))]
         for key in self._keys:
             place, move = (x, y), chained(key.to_newest, self._move)

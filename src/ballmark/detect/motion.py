@@ -10,7 +10,7 @@ from ballmark.detect.centre import refine_centre
 from ballmark.detect.foreground import Foreground
 from ballmark.detect.judge import Networks, read_detector
 from ballmark.detect.reach import within_reach
-from ballmark.detect.spots import choose_spots, find_spots
+from ballmark.detect.spots import NOWHERE, Circle, choose_spots, find_spots
 from ballmark.errors import InputError
 from ballmark.records import Candidates, Frame
 from ballmark.sports import Sport
@@ -23,8 +23,9 @@ _MOST_REFINED = 2
 _WORTH_A_LOOK = -4.0
 _WORTH_KEEPING = -4.0
 _OUT_OF_REACH = -4.0
-_NEAR_SPEED = 1.2
+_NEAR_SPEED = 0.8
 """Picture heights a second: how fast the circle grows in which the ball last seen is expected."""
+_SAME_BALL_SPEED = 4.0
 _NEAR_FOR = 0.15
 
 
@@ -46,20 +47,21 @@ class MotionDetector:
         self._sport = sport
         self._networks = Networks(weights or read_detector())
         self._foreground: Foreground | None = None
-        self._last_seen = (-math.inf, 0.0, 0.0)
+        self._trail: list[tuple[float, float, float]] = []
+        """Time, u and v of the last two confident sightings."""
 
     def push(self, frame: Frame, camera: Camera | None = None) -> list[Candidates]:
-        """The frame's candidates, the likeliest first. With `camera`, those that cannot be over the court score less."""
+        """The frame's candidates, likeliest first. With `camera`, those that cannot be over the court score less."""
         if self._foreground is None or self._foreground.image_size != frame.image_size:
             if min(frame.image_size) < _SMALLEST_SIDE:
                 raise InputError(
                     f"A picture of {frame.image_size} pixels is too small to show a ball. Film at 480p or more."
                 )
-            self._foreground, self._last_seen = Foreground(frame.image_size), (-math.inf, 0.0, 0.0)
+            self._foreground, self._trail = Foreground(frame.image_size), []
         fresh = self._foreground.advance(frame)
         balls = self._sightings(self._foreground, frame.t, camera) if fresh else []
         if balls and balls[0].logit > 0:
-            self._last_seen = (frame.t, balls[0].u, balls[0].v)
+            self._trail = [*self._trail[-1:], (frame.t, balls[0].u, balls[0].v)]
         uv = np.array([(ball.u, ball.v) for ball in balls]).reshape(-1, 2)
         score = np.array([1 / (1 + math.exp(-ball.logit)) for ball in balls])
         return [Candidates(frame.index, frame.t, uv, score, np.array([ball.diameter for ball in balls]), not fresh)]
@@ -91,11 +93,24 @@ class MotionDetector:
         return distinct
 
     def _shortlist(self, foreground: Foreground, t: float) -> np.ndarray:
-        spots = find_spots(foreground)
+        expected = self._expected(t, foreground)
+        spots = find_spots(foreground, expected)
         if not len(spots):
             return spots
         promise = self._networks.glance(foreground.planes, spots) - _WORTH_A_LOOK
-        (then, u, v), cell = self._last_seen, foreground.cell
-        reach = 8 + _NEAR_SPEED * foreground.image_size[1] / cell * (t - then) if t - then < _NEAR_FOR else 0.0
         chosen = np.empty((_MOST_LOOKS, 3), np.int64)
-        return chosen[: choose_spots(spots, promise, u / cell, v / cell, reach, chosen)]
+        return chosen[: choose_spots(spots, promise, expected, chosen)]
+
+    def _expected(self, t: float, foreground: Foreground) -> Circle:
+        """Around both where the ball would fly on to and where it was, since it may have been hit."""
+        if not self._trail or t - self._trail[-1][0] > _NEAR_FOR:
+            return NOWHERE
+        (before, old_u, old_v), (then, u, v) = self._trail[0], self._trail[-1]
+        since, height = t - then, foreground.image_size[1]
+        right, down = ((end - start) / max(then - before, 1e-3) for start, end in ((old_u, u), (old_v, v)))
+        speed = math.hypot(right, down)
+        if speed > _SAME_BALL_SPEED * height:
+            right = down = speed = 0.0
+        radius = (_NEAR_SPEED * height + 0.7 * speed) * since
+        cell = foreground.cell
+        return (u + right * since / 2) / cell, (v + down * since / 2) / cell, 8 + radius / cell

@@ -12,7 +12,12 @@ from ballmark.detect.pixels import blur_and_halve, frozen
 _MOST_BY_STRIDE = {1: 96, 2: 24, 4: 8}
 _FAINTEST = 3
 _GRADES = 128
-_NEAR_BONUS = 3.0
+_NEAR_GRADES = 36
+_NEAR_LOG_ODDS = 3.0
+
+Circle = tuple[float, float, float]
+"""Column, row and radius in cells: where the ball is expected. Spots in it get the benefit of the doubt."""
+NOWHERE = (0.0, 0.0, 0.0)
 
 
 @compiled
@@ -53,10 +58,14 @@ def _find_peaks(smooth: np.ndarray, flags: np.ndarray, words: np.ndarray, peaks:
 
 
 @compiled
-def _keep_best(peaks: np.ndarray, stride: int, spots: np.ndarray) -> int:
+def _keep_best(peaks: np.ndarray, stride: int, expected: Circle, spots: np.ndarray) -> int:
     """Fill `spots` with the peaks of highest grade, in no order; return how many."""
     tally = np.zeros(_GRADES, np.int64)
+    x, y, radius = expected
     for i in range(len(peaks)):
+        right, down = peaks[i, 0] * stride - x, peaks[i, 1] * stride - y
+        if right * right + down * down < radius * radius:
+            peaks[i, 2] = min(peaks[i, 2] + _NEAR_GRADES, _GRADES - 1)
         tally[peaks[i, 2]] += 1
     lowest, spare = _GRADES - 1, len(spots)
     while lowest > 0 and tally[lowest] < spare:
@@ -72,7 +81,7 @@ def _keep_best(peaks: np.ndarray, stride: int, spots: np.ndarray) -> int:
     return count
 
 
-def find_spots(foreground: Foreground) -> np.ndarray:
+def find_spots(foreground: Foreground, expected: Circle = NOWHERE) -> np.ndarray:
     """(n, 3) int64: the most salient spots at each scale."""
     smooth, change = foreground.planes[SMOOTH], foreground.half_change
     peaks = np.empty((smooth.size // 16, 3), np.int32)
@@ -86,19 +95,17 @@ def find_spots(foreground: Foreground) -> np.ndarray:
             smooth, change = frozen(smooth), half
         words = np.zeros(smooth.shape[1] // 8 + 1, np.uint64)
         found = _find_peaks(smooth, words.view(np.uint8), words, peaks)
-        count += _keep_best(peaks[:found], stride, spots[count : count + most])
+        count += _keep_best(peaks[:found], stride, expected, spots[count : count + most])
     return spots[:count]
 
 
 @compiled
-def choose_spots(spots: np.ndarray, promise: np.ndarray, x: float, y: float, reach: float, chosen: np.ndarray) -> int:
-    """Fill `chosen` with separate spots of positive `promise`, best first; return how many. Uses up `promise`.
-
-    Spots within `reach` cells of `x`, `y`, where the ball last was, get the benefit of the doubt.
-    """
+def choose_spots(spots: np.ndarray, promise: np.ndarray, expected: Circle, chosen: np.ndarray) -> int:
+    """Fill `chosen` with separate spots of positive `promise`, best first; return how many. Uses up `promise`."""
+    x, y, radius = expected
     for i in range(len(spots)):
-        if (spots[i, 0] - x) * (spots[i, 0] - x) + (spots[i, 1] - y) * (spots[i, 1] - y) < reach * reach:
-            promise[i] += _NEAR_BONUS
+        if (spots[i, 0] - x) * (spots[i, 0] - x) + (spots[i, 1] - y) * (spots[i, 1] - y) < radius * radius:
+            promise[i] += _NEAR_LOG_ODDS
     for count in range(len(chosen)):
         best = 0
         for i in range(len(spots)):

@@ -1,35 +1,72 @@
-"""Which runs of a path are a ball in play. A run is one ball, followed without a break."""
+"""Which parts of a path are a ball in play.
+
+A run is what the search took for one ball. It falls into pieces at leaps, where it may have jumped to something else.
+"""
 
 import math
 from itertools import pairwise
 
 import numpy as np
 
-from ballmark.track.link_search import BRISK, JOIN, PACE, SIZE, START, X, Y
+from ballmark.track.link_search import BRISK, JOIN, KINK, PACE, SIZE, START, VX, VY, T, X, Y
 
+# Lengths are in ball diameters, so that they hold at any distance and in slow motion.
 _LEAST_TRAVEL = 20.0
-"""In ball diameters: more than a ball that is bounced before a serve or carried in a swinging hand."""
-_LEAST_DROP = 5.0
-_AMPLE_TRAVEL = 0.15
-"""In pictures: enough however large the ball, which may be close to the lens."""
+"""More than a ball that is bounced before a serve or carried in a swinging hand."""
+_LEAST_DROP = 4.0
 _STRAIGHT = 1.5
+_LARGEST_DIAMETER = 0.0075
+"""In pictures. A ball close to the lens leaves the picture before it has gone many of its own diameters."""
+_LEAP_GAP = 0.09
+_GLIMPSE = 0.3
 
 
 def in_play(path: np.ndarray) -> np.ndarray:
     """(n,) bool for the nodes (n, COLUMNS) of a path."""
     keep = np.zeros(len(path), bool)
-    starts = (np.flatnonzero(path[1:, JOIN] == START) + 1).tolist()
-    for first, stop in pairwise([0, *starts, len(path)]):
-        keep[first:stop] = stop - first > 3 and _flies(path[first:stop])
+    for first, stop in _spans(path[:, JOIN] == START):
+        run = path[first:stop]
+        if len(run) > 3:
+            kept = _flying_pieces(run)
+            keep[first:stop] = kept if kept.any() and _travels(run[kept]) else False
     return keep
 
 
-def _flies(run: np.ndarray) -> bool:
-    """Judged by shape more than speed, so that slow motion passes."""
-    diameter = min(run[:, SIZE].sum() / len(run), _AMPLE_TRAVEL / _LEAST_TRAVEL)
-    x, y = run[:, X], run[:, Y]
-    across, down = x.max() - x.min(), y.max() - y.min()
-    if math.hypot(across, down) < _LEAST_TRAVEL * diameter or down < _LEAST_DROP * diameter:
+def _spans(begins: np.ndarray) -> list[tuple[int, int]]:
+    return list(pairwise([0, *(np.flatnonzero(begins[1:]) + 1).tolist(), len(begins)]))
+
+
+def _diameter(nodes: np.ndarray) -> float:
+    return min(nodes[:, SIZE].sum() / len(nodes), _LARGEST_DIAMETER)
+
+
+def _flying_pieces(run: np.ndarray) -> np.ndarray:
+    """Pieces that rise or fall as a flight does, and glimpses between two of those."""
+    speed = np.hypot(run[:, VX], run[:, VY])
+    leaps = np.zeros(len(run), bool)
+    leaps[1:] = run[1:, T] - run[:-1, T] > _LEAP_GAP
+    leaps[1:-1] |= speed[1:-1] > 2 * np.maximum(speed[:-2], speed[2:]) + 0.2
+    pieces = _spans(leaps & (run[:, JOIN] == KINK))
+    least_pace = min(BRISK, 0.5 * run[:, PACE].max())
+    keep = np.zeros(len(run), bool)
+    flying = []
+    for index, (first, stop) in enumerate(pieces):
+        piece = run[first:stop]
+        drop = (piece[:, Y].max() - piece[:, Y].min()) / _diameter(piece)
+        steep = drop > min(0.4 * least_pace * (piece[-1, T] - piece[0, T]), _LEAST_TRAVEL)
+        if len(piece) > 2 and drop > _LEAST_DROP and steep:
+            keep[first:stop] = True
+            flying.append(index)
+    for before, after in pairwise(flying):
+        first, stop = pieces[before][1], pieces[after][0]
+        keep[first:stop] = run[stop - 1, T] - run[first, T] < _GLIMPSE
+    return keep
+
+
+def _travels(run: np.ndarray) -> bool:
+    diameter, x, y = _diameter(run), run[:, X], run[:, Y]
+    extent = math.hypot(x.max() - x.min(), y.max() - y.min())
+    if extent < _LEAST_TRAVEL * diameter:
         return False
     if run[:, PACE].max() > 1.5 * BRISK:
         return True
@@ -37,4 +74,4 @@ def _flies(run: np.ndarray) -> bool:
     dx, dy = x[-1] - x[0], y[-1] - y[0]
     chord = math.hypot(dx, dy)
     bulge = np.abs((x - x[0]) * dy - (y - y[0]) * dx).max()
-    return bool(bulge > _STRAIGHT * diameter * chord or chord < 0.8 * math.hypot(across, down))
+    return bool(bulge > _STRAIGHT * diameter * chord or chord < 0.8 * extent)

@@ -10,23 +10,25 @@ import numpy as np
 
 from ballmark.compiled import compiled
 
-COLUMNS = 12
-ROW, T, X, Y, SIZE, EVIDENCE, VX, VY, PACE, MERIT, BACK, JOIN = range(COLUMNS)
-"""Columns of a node. `BACK` counts nodes back to the one before it on its best path, and is 0 if there is none."""
+COLUMNS = 13
+ROW, T, X, Y, SIZE, EVIDENCE, VX, VY, CLIMB, PACE, MERIT, BACK, JOIN = range(COLUMNS)
+"""Columns of a node. `BACK` counts nodes back to the one before it on its best path, and is 0 if there is none.
+`CLIMB` is the vertical velocity, smoothed; `PACE` is its recent peak size, in ball diameters a second."""
 JOINS = 3
 START, KINK, SMOOTH = range(JOINS)
 """How a node joins the one before: as another ball, after a bounce or hit, or in free flight."""
 
 _LONGEST_GAP = 0.5
-_START_COST = 14.0
+_START_COST = 11.0
 _KINK_COST = 3.0
 _HOPELESS = 8.0
 _FASTEST = 4.0
 _JITTER = 0.0015
 _ACCELERATION = 0.8
-BRISK = 35.0
-"""Ball diameters a second across the picture: 2.3 m/s for a tennis ball."""
+BRISK = 25.0
+"""Ball diameters a second up or down the picture: 1.7 m/s for a tennis ball."""
 _PACE_MEMORY = 0.4
+_PACE_ACROSS_GAP = 0.2
 
 
 @compiled
@@ -42,7 +44,7 @@ def extend(nodes: np.ndarray, first: int, stop: int, best: int, step: float) -> 
     for i in range(first, stop):
         join = (i - first) % JOINS
         nodes[i, JOIN] = join
-        nodes[i, VX] = nodes[i, VY] = nodes[i, PACE] = nodes[i, BACK] = 0.0
+        nodes[i, VX] = nodes[i, VY] = nodes[i, CLIMB] = nodes[i, PACE] = nodes[i, BACK] = 0.0
         if join == START:
             nodes[i, MERIT] = lead - _START_COST + weight * min(nodes[i, EVIDENCE], 2.0)
             nodes[i, BACK] = i - best if best >= 0 else 0
@@ -61,11 +63,12 @@ def extend(nodes: np.ndarray, first: int, stop: int, best: int, step: float) -> 
             if distance > (_FASTEST + 200.0 * nodes[i, SIZE]) * dt or (fresh and join == SMOOTH):
                 continue
             vx, vy, pace = nodes[j, VX], nodes[j, VY], nodes[j, PACE] * math.exp(-dt / _PACE_MEMORY)
-            speed = math.sqrt(vx * vx + vy * vy)
+            speed, climb = math.sqrt(vx * vx + vy * vy), nodes[j, CLIMB]
             if join == KINK:
                 reach = max(distance, 0.5 * speed * dt) + 3.0 * jitter + 0.1 * dt
                 cost = (0.0 if fresh else _KINK_COST) + 1.4 * math.log(reach / (3.0 * jitter))
-                vx, vy = dx / dt, dy / dt
+                vx, vy, climb = dx / dt, dy / dt, 0.0
+                pace *= math.exp(-dt / _PACE_ACROSS_GAP)
             else:
                 # Repeated and dropped frames upset the distance covered, but not the direction.
                 ux, uy = (vx / speed, vy / speed) if speed > 0 else (1.0, 0.0)
@@ -77,15 +80,16 @@ def extend(nodes: np.ndarray, first: int, stop: int, best: int, step: float) -> 
                 cost += 3.0 * math.log(1.0 + miss / 4.0) + 0.02 * miss
                 share = dt / (dt + 0.012)
                 vx, vy = vx + share * (dx / dt - vx), vy + share * (dy / dt - vy)
-                pace = max(pace, min(min(speed, math.sqrt(vx * vx + vy * vy)) / nodes[i, SIZE], 2 * BRISK))
-            # A ball in play is slow only for moments; one that rolls or is carried is slow for long.
+                climb += dt / (dt + 0.04) * (dy / dt - climb)
+                pace = max(pace, min(abs(climb) / nodes[i, SIZE], 2 * BRISK))
+            # A ball in play keeps its height only for moments; a shoe, a head or a rolling ball does so for long.
             vigour = min(pace / BRISK, 1.0)
             evidence = min(nodes[i, EVIDENCE], nodes[i, EVIDENCE] * (0.3 + 0.7 * vigour * vigour))
             missed = min(0.2 * weight * max(dt / step - 1.5, 0.0), 1.5)
             merit = nodes[j, MERIT] + weight * evidence - cost - missed
             if merit > nodes[i, MERIT]:
                 nodes[i, MERIT], nodes[i, BACK] = merit, i - j
-                nodes[i, VX], nodes[i, VY], nodes[i, PACE] = vx, vy, pace
+                nodes[i, VX], nodes[i, VY], nodes[i, CLIMB], nodes[i, PACE] = vx, vy, climb, pace
         if nodes[i, MERIT] > new_lead:
             new_best, new_lead = i, nodes[i, MERIT]
     return new_best

@@ -1,8 +1,6 @@
 """The detector's two networks, and how they are fitted."""
 
-import logging
 import math
-import warnings
 
 import numpy as np
 import torch
@@ -12,6 +10,7 @@ from torch.nn import functional
 from ballmark.detect.judge import LOGIT, OFFSET_X
 from ballmark.detect.patches import CLOSE_LOOK, GLANCE
 from ballmark.train.ball_examples import Examples
+from ballmark.train.toolchain import export_onnx
 
 _BATCH = 256
 _REAL_BALL_REPEATS = 3
@@ -76,26 +75,17 @@ def _loss(verdicts: torch.Tensor, targets: torch.Tensor) -> torch.Tensor:
     loss = functional.binary_cross_entropy_with_logits(verdicts[:, LOGIT], targets[:, LOGIT])
     shape = targets[:, 1 : verdicts.shape[1]]
     known = shape.isfinite()
-    return (
-        loss
-        + 0.25 * functional.smooth_l1_loss(verdicts[:, 1:][known], shape[known], beta=0.1, reduction="sum") / _BATCH
-    )
+    misshape = functional.smooth_l1_loss(verdicts[:, 1:][known], shape[known], beta=0.1, reduction="sum")
+    return loss + 0.25 * misshape / _BATCH
 
 
 def export(network: nn.Module, shape: tuple[int, int, int]) -> np.ndarray:
     """The ONNX graph, as uint8."""
-    logging.getLogger("torch.onnx").setLevel(logging.ERROR)
-    with warnings.catch_warnings(action="ignore"):
-        program = torch.onnx.export(
-            network.to(memory_format=torch.contiguous_format),
-            (torch.zeros(2, *shape, dtype=torch.int8),),
-            input_names=["patches"],
-            output_names=["verdict"],
-            dynamic_shapes=({0: "spots"},),
-            dynamo=True,
-            verbose=False,
-        )
-    model = program.model_proto
-    for node in model.graph.node:
-        del node.metadata_props[:]  # stack traces, with the paths of the machine that trained it
-    return np.frombuffer(model.SerializeToString(), np.uint8)
+    graph = export_onnx(
+        network.to(memory_format=torch.contiguous_format),
+        (torch.zeros(2, *shape, dtype=torch.int8),),
+        input_names=["patches"],
+        output_names=["verdict"],
+        dynamic_shapes=({0: "spots"},),
+    )
+    return np.frombuffer(graph, np.uint8)

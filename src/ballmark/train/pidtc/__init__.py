@@ -1,6 +1,5 @@
 """Training the models of the PIDTC paper."""
 
-import importlib.util
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -11,14 +10,8 @@ from ballmark.predict.paper import METHODS
 from ballmark.records import Flight, Landing
 from ballmark.sports import Sport
 from ballmark.train.pidtc.examples import prepare_lesson
+from ballmark.train.toolchain import require
 from ballmark.video.file import read_frames
-
-
-def require(*packages: str) -> None:
-    """Refuse before any training starts if a part of the `train` extra is missing."""
-    for package in packages:
-        if not importlib.util.find_spec(package):
-            raise InputError(f'Training a network needs {package}. In a checkout, run: pip install ".[train]"')
 
 
 def train_model(

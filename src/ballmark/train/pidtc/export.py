@@ -1,7 +1,5 @@
 """Trained networks as a model file that needs no torch."""
 
-import logging
-import warnings
 from typing import Any
 
 import numpy as np
@@ -14,6 +12,7 @@ from ballmark.predict.paper_experience import Experience, outline
 from ballmark.predict.paper_window import WINDOW
 from ballmark.sports import Sport
 from ballmark.train.pidtc.examples import Lesson
+from ballmark.train.toolchain import export_onnx
 from ballmark.weights import Weights
 
 CONTEXT_POINTS = {"classifier": 2, "predictor": 1}
@@ -49,14 +48,4 @@ def gather_experience(lesson: Lesson, validation_pixels: np.ndarray) -> Experien
 def to_onnx(network: nn.Module, context_points: int) -> bytes:
     """A graph for one flight at a time, with the inputs `track` and `context`."""
     sample = torch.zeros(1, WINDOW, 2), torch.zeros(1, context_points, 2)
-    # The exporter talks about its own internals, which no user can act on.
-    logging.getLogger("torch.onnx").setLevel(logging.ERROR)
-    with warnings.catch_warnings(action="ignore"):
-        program = torch.onnx.export(
-            network.eval(), sample, input_names=["track", "context"], dynamo=True, optimize=False, verbose=False
-        )
-    model = program.model_proto
-    for node in model.graph.node:
-        # These hold stack traces, and so the paths of the machine that trained the model.
-        node.ClearField("metadata_props")
-    return model.SerializeToString()
+    return export_onnx(network, sample, input_names=["track", "context"], optimize=False)
