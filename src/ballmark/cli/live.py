@@ -43,6 +43,7 @@ def live(
         if found != (watcher.camera is not None):
             ever_found, found = True, not found
             print(f"{frame.t:.1f} s: court {'found' if found else 'lost'}.", file=sys.stderr)
+    _print_update(watcher.finish())
     if video and video.damaged_at:
         print(f"The video is damaged or truncated at {video.damaged_at[0]:.1f} s.", file=sys.stderr)
     if not ever_found:

@@ -13,11 +13,10 @@ from ballmark.errors import CourtNotFoundError, InputError
 from ballmark.formats.fingerprint import fingerprint
 from ballmark.formats.tracks import is_track, read_track
 from ballmark.pipeline.forecast import add_predictions
-from ballmark.pipeline.pieces import Piece, Sighting, join_sightings, join_tracks, plan_pieces, scan_piece
+from ballmark.pipeline.pieces import Piece, find_piece, join_sightings, join_tracks, plan_pieces, scan_piece
 from ballmark.pipeline.result import Result
 from ballmark.pipeline.settings import PathLike, Settings
 from ballmark.records import Scene
-from ballmark.track.shots import find_shots
 from ballmark.video.file import VideoFile
 
 MOST_STILLS = 120
@@ -84,9 +83,9 @@ def read_table_piece(path: Path, settings: Settings) -> Piece:
             "Give its camera with --camera; `ballmark calibrate` makes one."
         )
     track = read_track(path, camera.image_size, settings.fps)
-    sightings = [Sighting(shot, camera) for shot in find_shots(track, camera, settings.sport)]
     scene = Scene(*(track.t[[0, -1]].tolist() if len(track) else (0.0, 0.0)), camera)
-    return Piece(track, [scene], sightings)
+    # The user's own track is kept whole.
+    return replace(find_piece(track, [scene], settings.sport), track=track)
 
 
 def assemble(path: Path, settings: Settings, pieces: Sequence[Piece]) -> Result:
@@ -112,12 +111,20 @@ def assemble(path: Path, settings: Settings, pieces: Sequence[Piece]) -> Result:
         scenes=scenes,
         shots=shots,
         skipped=skipped,
-        notes=damage_notes(pieces),
+        notes=damage_notes(pieces) + _slow_motion_notes(pieces),
         settings={**settings.recorded(), "fingerprint": fingerprint(path)},
         still=still,
         still_t=still_t,
         shot_stills={k + 1: seen.still for k, seen in enumerate(sightings) if seen.still and k % stride == 0},
     )
+
+
+def _slow_motion_notes(pieces: Sequence[Piece]) -> tuple[str, ...]:
+    slowed = [stretch for piece in pieces for stretch in piece.slowed]
+    if not slowed:
+        return ()
+    stretches = ", ".join(f"{factor:.2g} times from {start:.0f} s" for start, factor in slowed[:5])
+    return (f"Slow motion: {stretches}. Speeds and flight times are real; other times are the recording's.",)
 
 
 def damage_notes(pieces: Sequence[Piece]) -> tuple[str, ...]:

@@ -69,9 +69,17 @@ class Live:
             self.settings.check_picture(frame.image_size, "the source")
             self._tracker, self._image_size = Tracker(self.settings, frame.image_size), frame.image_size
         self._frames += 1
-        self._follow(frame.t, self._tracker.push(frame), self._tracker.court.scene)
-        self._last = self._update(frame.t, self._tracker)
+        camera, scene = self._tracker.push(frame), self._tracker.court.scene
+        cut_off = self.finish().finished if scene is not self._scene else ()
+        self._follow(frame.t, camera, scene)
+        update = self._update(frame.t, self._tracker)
+        self._last = replace(update, finished=cut_off + update.finished) if cut_off else update
         return self._last
+
+    def finish(self) -> Update:
+        """After the last frame: the shots that were still waiting for more."""
+        waiting = self._watcher.finish() if self._watcher and self._scene else []
+        return Update(self._last.t, finished=self._measured(waiting))
 
     def _follow(self, t: float, camera: Camera | None, scene: Camera | None) -> None:
         if scene is not self._scene:
@@ -95,10 +103,7 @@ class Live:
             return Update(t)
         recent = tracker.linker.recent().between(self._scene_start, t)
         flying, ended = self._watcher.update(Scene(self._scene_start, t, view, tuple(self._moves)).steady(recent))
-        finished = tuple(replace(shot, number=self._number(shot.number)) for shot in ended)
-        for shot in finished:
-            if shot.landing is not None:
-                self._predictor.learn(shot.flight, shot.landing, view)
+        finished = self._measured(ended)
         if flying is None or not len(flying[1]):
             return Update(t, finished=finished)
         number, flight = self._number(flying[0]), flying[1]
@@ -107,6 +112,12 @@ class Live:
         self._predicted_from = number, flight.t[-1]
         landing = self._predictor.predict(flight, view)
         return Update(t, number, landing if landing.ok else None, landing.ok, finished)
+
+    def _measured(self, shots: list[Shot]) -> tuple[Shot, ...]:
+        for shot in shots:
+            if shot.landing is not None and self._scene is not None:
+                self._predictor.learn(shot.flight, shot.landing, self._scene)
+        return tuple(replace(shot, number=self._number(shot.number)) for shot in shots)
 
     def _number(self, within_scene: int) -> int:
         self._numbered = max(self._numbered, self._earlier_shots + within_scene)

@@ -17,7 +17,8 @@ from ballmark.pipeline.settings import Settings
 from ballmark.pipeline.stills import Stills
 from ballmark.pipeline.tracker import Tracker
 from ballmark.records import Scene, Shot, Skipped, Track
-from ballmark.track.shots import find_shots
+from ballmark.sports import Sport
+from ballmark.track.shots import find_play
 from ballmark.video.ahead import read_ahead
 from ballmark.video.file import VideoFile
 
@@ -45,6 +46,8 @@ class Piece:
     track: Track
     scenes: list[Scene]
     sightings: list[Sighting]
+    slowed: Sequence[tuple[float, float]] = ()
+    """Where slow motion starts, and its factor."""
     skipped: Sequence[Skipped] = ()
     damaged_at: Sequence[float] = ()
     still: tuple[float, bytes] | None = None
@@ -84,22 +87,34 @@ def scan_piece(
             progress(frame.t - reported)
             reported = frame.t
     track, scenes, skipped = tracker.finish()
-    sightings = [
-        Sighting(shot, scene.camera, stills.small_near(end_time(shot)))
-        for scene in scenes
-        for shot in find_shots(scene.steady(track.between(scene.start, scene.stop)), scene.camera, settings.sport)
-        if start - _SAME_SHOT <= end_time(shot) < stop + _SAME_SHOT
-    ]
+    whole = find_piece(track, scenes, settings.sport)
+    own = whole.track.between(start, math.nextafter(stop, 0))
     longest = max(scenes, key=lambda scene: min(scene.stop, stop) - max(scene.start, start), default=None)
-    own = track.between(start, math.nextafter(stop, 0))
-    return Piece(
-        replace(own, frame=own.frame - own.frame[:1].sum() * (start > 0)),
-        _clipped(scenes, start, stop),
-        sightings,
-        _clipped(skipped, start, stop),
-        [t for t in video.damaged_at if start <= t < stop],
-        longest and stills.large_within(longest.start, longest.stop),
+    return replace(
+        whole,
+        track=replace(own, frame=own.frame - own.frame[:1].sum() * (start > 0)),
+        scenes=_clipped(scenes, start, stop),
+        sightings=[
+            replace(sighting, still=stills.small_near(end_time(sighting.shot)))
+            for sighting in whole.sightings
+            if start - _SAME_SHOT <= end_time(sighting.shot) < stop + _SAME_SHOT
+        ],
+        skipped=_clipped(skipped, start, stop),
+        damaged_at=[t for t in video.damaged_at if start <= t < stop],
+        still=longest and stills.large_within(longest.start, longest.stop),
     )
+
+
+def find_piece(track: Track, scenes: list[Scene], sport: Sport) -> Piece:
+    """The shots in a track, and the track with only the ball in play. With no court, the track stays whole."""
+    in_play, sightings, slowed = np.full(len(track), not scenes), [], []
+    for scene in scenes:
+        play = find_play(scene.steady(track.between(scene.start, scene.stop)), scene.camera, sport)
+        in_play[np.searchsorted(track.t, scene.start) :][: len(play.in_play)] |= play.in_play
+        sightings += [Sighting(shot, scene.camera) for shot in play.shots]
+        if play.slowdown != 1:
+            slowed.append((scene.start, play.slowdown))
+    return Piece(replace(track, uv=np.where(in_play[:, None], track.uv, np.nan)), scenes, sightings, slowed)
 
 
 Stretch = TypeVar("Stretch", Scene, Skipped)
@@ -114,7 +129,11 @@ def _clipped(stretches: list[Stretch], start: float, stop: float) -> list[Stretc
 
 
 def join_tracks(pieces: Sequence[Piece]) -> Track:
-    tracks = [piece.track for piece in pieces]
+    some_court = any(piece.scenes for piece in pieces)
+    tracks = [
+        replace(piece.track, uv=piece.track.uv * np.nan) if some_court and not piece.scenes else piece.track
+        for piece in pieces
+    ]
     offsets = np.cumsum([0, *(track.frame[-1] + 1 if len(track) else 0 for track in tracks[:-1])])
     return Track(
         np.concatenate([track.frame + offset for track, offset in zip(tracks, offsets, strict=True)]),
