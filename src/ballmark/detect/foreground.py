@@ -110,7 +110,7 @@ class Foreground:
         """Luma at two pixels to a cell's side, and chroma at one. Between 720p and 1440p they come that way."""
         planes = (frame.luma, frame.cb, frame.cr)
         if self.cell == 1:
-            luma = cv2.resize(frame.luma, None, fx=2, fy=2, interpolation=cv2.INTER_NEAREST)
+            luma = np.repeat(frame.luma * np.uint16(0x0101), 2, axis=0).view(np.uint8)  # each pixel four times
             cb, cr = (cv2.resize(plane, None, fx=2, fy=2) for plane in planes[1:])
         else:
             luma, cb, cr = (shrink(plane, self.cell // 2) for plane in planes)

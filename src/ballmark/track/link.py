@@ -16,9 +16,9 @@ RECENT = 4.0
 _HINDSIGHT = 10.0
 """Seconds after which the best path is taken as final, and its rivals are forgotten."""
 _OVERLAP = 4.0
-_LEAST_SCORE, _MOST_SCORE = 0.02, 0.97
+_LEAST_SCORE, _MOST_SCORE = 0.02, 0.99
 _MOST_CANDIDATES = 16
-_PRIOR = 2.5
+_PRIOR = 1.8
 """Added to a candidate's log-odds: one that lies on a path is likelier than one taken alone."""
 
 

@@ -8,7 +8,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from ballmark.track.link_search import BRISK, JOIN, KINK, PACE, SIZE, START, VX, VY, T, X, Y
+from ballmark.track.link_search import BRISK, JOIN, PACE, SIZE, SMOOTH, START, VX, VY, T, X, Y
 
 # Lengths are in ball diameters, so that they hold at any distance and in slow motion.
 _LEAST_TRAVEL = 20.0
@@ -44,9 +44,10 @@ def _flying_pieces(run: np.ndarray) -> np.ndarray:
     """Pieces that rise or fall as a flight does, and glimpses between two of those."""
     speed = np.hypot(run[:, VX], run[:, VY])
     leaps = np.zeros(len(run), bool)
-    leaps[1:] = run[1:, T] - run[:-1, T] > _LEAP_GAP
-    leaps[1:-1] |= speed[1:-1] > 2 * np.maximum(speed[:-2], speed[2:]) + 0.2
-    pieces = _spans(leaps & (run[:, JOIN] == KINK))
+    kinked = run[:, JOIN] != SMOOTH
+    leaps[1:] = run[1:, T] - run[:-1, T] > np.where(kinked[1:], _LEAP_GAP, 2 * _LEAP_GAP)
+    leaps[1:-1] |= kinked[1:-1] & (speed[1:-1] > 2 * np.maximum(speed[:-2], speed[2:]) + 0.2)
+    pieces = _spans(leaps)
     least_pace = min(BRISK, 0.5 * run[:, PACE].max())
     keep = np.zeros(len(run), bool)
     flying = []

@@ -1,6 +1,6 @@
 """The search for the best path through the candidates: Viterbi's, with a velocity kept at each node.
 
-A candidate has three nodes, one for each way of joining the path. Lengths are in units of the picture's mean side.
+A candidate has four nodes, one for each way of joining the path. Lengths are in units of the picture's mean side.
 Merits are log-likelihood ratios against there being no ball.
 """
 
@@ -14,21 +14,24 @@ COLUMNS = 13
 ROW, T, X, Y, SIZE, EVIDENCE, VX, VY, CLIMB, PACE, MERIT, BACK, JOIN = range(COLUMNS)
 """Columns of a node. `BACK` counts nodes back to the one before it on its best path, and is 0 if there is none.
 `CLIMB` is the vertical velocity, smoothed; `PACE` is its recent peak size, in ball diameters a second."""
-JOINS = 3
-START, KINK, SMOOTH = range(JOINS)
-"""How a node joins the one before: as another ball, after a bounce or hit, or in free flight."""
+JOINS = 4
+START, SECOND, KINK, SMOOTH = range(JOINS)
+"""How a node joins the one before: as another ball, as that ball's second sighting, after a bounce or hit, or in free flight."""
 
 _LONGEST_GAP = 0.5
 _START_COST = 11.0
-_KINK_COST = 3.0
+_KINK_COST = 3.5
+_GAP_COST = 1.2
+_KINK_AGAIN_COST = 1.5
 _HOPELESS = 8.0
 _FASTEST = 4.0
 _JITTER = 0.0015
 _ACCELERATION = 0.8
 BRISK = 25.0
 """Ball diameters a second up or down the picture: 1.7 m/s for a tennis ball."""
+_IDLE_SHARE = 0.22
 _PACE_MEMORY = 0.4
-_PACE_ACROSS_GAP = 0.2
+_PACE_ACROSS_KINK, _PACE_ACROSS_GAP = 0.7, 0.2
 
 
 @compiled
@@ -55,20 +58,22 @@ def extend(nodes: np.ndarray, first: int, stop: int, best: int, step: float) -> 
             dt = max(nodes[i, T] - nodes[j, T], 0.5 * step)
             if dt > _LONGEST_GAP:
                 break
+            if (nodes[j, JOIN] == START) != (join == SECOND):
+                continue
             if nodes[j, MERIT] + weight * nodes[i, EVIDENCE] <= nodes[i, MERIT]:
                 continue
             dx, dy = nodes[i, X] - nodes[j, X], nodes[i, Y] - nodes[j, Y]
             distance = math.sqrt(dx * dx + dy * dy)
-            fresh = nodes[j, JOIN] == START
-            if distance > (_FASTEST + 200.0 * nodes[i, SIZE]) * dt or (fresh and join == SMOOTH):
+            if distance > (_FASTEST + 200.0 * nodes[i, SIZE]) * dt:
                 continue
             vx, vy, pace = nodes[j, VX], nodes[j, VY], nodes[j, PACE] * math.exp(-dt / _PACE_MEMORY)
             speed, climb = math.sqrt(vx * vx + vy * vy), nodes[j, CLIMB]
-            if join == KINK:
+            if join != SMOOTH:
                 reach = max(distance, 0.5 * speed * dt) + 3.0 * jitter + 0.1 * dt
-                cost = (0.0 if fresh else _KINK_COST) + 1.4 * math.log(reach / (3.0 * jitter))
+                cost = (0.0 if join == SECOND else _KINK_COST) + 1.4 * math.log(reach / (3.0 * jitter))
+                cost += _KINK_AGAIN_COST * (nodes[j, JOIN] == KINK)
                 vx, vy, climb = dx / dt, dy / dt, 0.0
-                pace *= math.exp(-dt / _PACE_ACROSS_GAP)
+                pace *= _PACE_ACROSS_KINK * math.exp(-dt / _PACE_ACROSS_GAP)
             else:
                 # Repeated and dropped frames upset the distance covered, but not the direction.
                 ux, uy = (vx / speed, vy / speed) if speed > 0 else (1.0, 0.0)
@@ -77,6 +82,7 @@ def extend(nodes: np.ndarray, first: int, stop: int, best: int, step: float) -> 
                 along, across = (dx * ux + dy * uy - speed * dt) / along_sd, (dx * uy - dy * ux) / across_sd
                 miss = along * along + across * across
                 cost = weight * 0.25 * math.log(along_sd * across_sd / (jitter * jitter))
+                cost += _GAP_COST * math.log(across_sd / (jitter + 0.06 * speed * step + _ACCELERATION * step * step))
                 cost += 3.0 * math.log(1.0 + miss / 4.0) + 0.02 * miss
                 share = dt / (dt + 0.012)
                 vx, vy = vx + share * (dx / dt - vx), vy + share * (dy / dt - vy)
@@ -84,7 +90,7 @@ def extend(nodes: np.ndarray, first: int, stop: int, best: int, step: float) -> 
                 pace = max(pace, min(abs(climb) / nodes[i, SIZE], 2 * BRISK))
             # A ball in play keeps its height only for moments; a shoe, a head or a rolling ball does so for long.
             vigour = min(pace / BRISK, 1.0)
-            evidence = min(nodes[i, EVIDENCE], nodes[i, EVIDENCE] * (0.3 + 0.7 * vigour * vigour))
+            evidence = min(nodes[i, EVIDENCE], nodes[i, EVIDENCE] * (_IDLE_SHARE + (1 - _IDLE_SHARE) * vigour * vigour))
             missed = min(0.2 * weight * max(dt / step - 1.5, 0.0), 1.5)
             merit = nodes[j, MERIT] + weight * evidence - cost - missed
             if merit > nodes[i, MERIT]:
