@@ -11,13 +11,16 @@ from ballmark.track.branch import BUFFETING, ENTRIES, GROUND, TURNS, enter, turn
 
 WIDTH = 64
 POOL = 2 * WIDTH * (TURNS + 1) + ENTRIES + 2
-# Of each phase and direction: how many accounts are kept, and how many of them may lead to a hit.
+# Of each phase and direction: how many accounts are kept (as many again of new balls), and how many of them may lead to a hit.
 KEPT_ALIKE, HIT_FROM = 20, 2
 WORST = 32.0
 # The first points of a flight cost more than later ones, so accounts are not compared until each has had this many.
 KNOWN = 5
+# What those first points have yet to cost, by how many there have been. Without it, each frame's new guesses would
+# crowd out the right one from the frame before.
+UNPAID = (9.0, 7.0, 4.0, 2.0, 1.0, 0.0)
 # By phase, the cost of the ball's being tracked no further.
-LOST_COSTS = (0.0, 1.0, 7.0, 3.0, 0.0)
+LOST_COSTS = (0.0, 4.0, 8.0, 6.0, 0.0)
 # For each second in which a ball in the picture is not seen.
 UNSEEN_COST = 6.0
 # For each point at which the tracker follows something else while the ball flies on.
@@ -98,6 +101,8 @@ def grow(
         state = belief.state
         over_surface = abs(state[0]) < rules.surface_x and abs(state[1]) < rules.surface_y
         belief.doubt = below(-state[2], belief.covariance[2, 2] + constants[0] ** 2) if over_surface else 0.0
+        if belief.phase <= FLYING:
+            belief.doubt += UNPAID[min(belief.points, len(UNPAID) - 1)]
     return count
 
 
@@ -115,7 +120,7 @@ def prune(pool: np.ndarray, order: np.ndarray, beam: np.ndarray, settled: float)
         alike, state, covariance = 0, belief.state, belief.covariance
         for kept in range(count):
             other = beam[kept]
-            if other.phase != belief.phase or other.side != belief.side:
+            if other.phase != belief.phase or other.side != belief.side or other.new != belief.new:
                 continue
             alike += 1
             same_event = abs(other.event_t - belief.event_t) < 1e-3 or max(other.event_t, belief.event_t) < settled

@@ -23,12 +23,13 @@ BELIEF = np.dtype(
         ("state", float, STATE_SIZE),
         ("covariance", float, (SIZE, SIZE)),
         ("cost", float),
-        ("doubt", float),  # The cost of being above the ground, which is paid only if no bounce follows.
+        ("doubt", float),  # Costs still to come, such as that of being above the ground if no bounce follows.
         ("side", float),  # The sign of y on the half that the ball was played towards.
         ("event_t", float),  # When the latest event was.
         ("phase", int),
         ("event", int),  # What happened since the step before.
         ("parent", int),  # The row in the step before.
+        ("new", int),  # Whether there has been no contact since the ball appeared.
         ("points", int),  # How many were explained since the latest event.
         ("used", int),  # Whether this step's point was.
     ]
@@ -50,7 +51,7 @@ def copy(source: Record, target: Record) -> None:
             target.covariance[i, j] = source.covariance[i, j]
     target.cost, target.doubt, target.side, target.event_t = source.cost, source.doubt, source.side, source.event_t
     target.phase, target.event, target.parent = source.phase, source.event, source.parent
-    target.points, target.used = source.points, source.used
+    target.new, target.points, target.used = source.new, source.points, source.used
 
 
 @compiled

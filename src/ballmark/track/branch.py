@@ -110,7 +110,7 @@ def turn(belief: Record, way: int, rules: Record, constants: np.ndarray, point: 
                 covariance[i, j] += (state[3 + i] - before[i]) * (state[3 + j] - before[j]) * dt * dt / 12
     coast(belief, constants, ago, BUFFETING, work)
     belief.cost += cost
-    belief.event_t, belief.points = point.t - ago, 0
+    belief.event_t, belief.points, belief.new = point.t - ago, 0, 0
     return True
 
 
@@ -143,7 +143,7 @@ def enter(belief: Record, way: int, rules: Record, constants: np.ndarray, point:
         return False
     too_high = max(state[2] - rules.overhead, 0.0) / rules.overhead
     belief.cost += NEW_BALL_COST + 2 * too_high + (state[0] / rules.half_width) ** 2 / 2
-    belief.event_t, belief.points = point.t, 1
+    belief.event_t, belief.points, belief.new = point.t, 1, 1
     if tossed and abs(state[0]) > 1.3 * rules.half_width:
         return False
     if tossed:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from ballmark.sports import Sport
-from ballmark.track.belief import DEAD, IDLE
+from ballmark.track.belief import DEAD, IDLE, NOTHING
 
 # The search may pass over good points, in a toss or beside a racket. Those that run on into the ball without a jump
 # are kept, for this many of the sport's shortest flights.
@@ -16,7 +16,7 @@ def steps_in_play(steps: np.ndarray, beliefs: np.ndarray, hits: Sequence[float],
     """For each step that has a point, whether it is of a live ball that made one of the shots at the times `hits`."""
     idle = beliefs["phase"] == IDLE
     # A ball's life runs from its appearance until it is lost.
-    appears = ~idle & (beliefs["event_t"] == steps["t"])
+    appears = ~idle & (beliefs["event"] != NOTHING) & (beliefs["new"] > 0)
     life = np.cumsum(idle | appears)
     played = np.isin(life, life[np.searchsorted(steps["t"], hits)]) & (beliefs["phase"] != DEAD)
     seen = np.isfinite(steps["u"])

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from ballmark.camera import Camera
-from ballmark.court import call_for
+from ballmark.court import Zone, call_for
 from ballmark.physics.flight import land
 from ballmark.physics.net import net_clearance
 from ballmark.records import Landing, Shot
@@ -22,6 +22,8 @@ from ballmark.track.trajectory import Part
 PATH_POINTS = 40
 # How far in time from the bounce a point counts half, in the sport's shortest flights.
 NEARBY = 1.0
+# A landing less sure than this share of the court's half length is no measurement.
+VAGUEST = 0.13
 # What more points do not average away: the tracker's lasting offset as a share of the usual noise, and the ball's
 # squash and skid during contact, in radii.
 TRACKER_BIAS, CONTACT = 0.35, 0.3
@@ -29,14 +31,17 @@ TRACKER_BIAS, CONTACT = 0.35, 0.3
 
 def measure(stroke: Stroke, kind: str, launch: Launch, first: Part, last: Part, points: Points) -> Shot:
     """The shot, unnumbered, from the first and last parts of its flight."""
-    camera, sport, start = last.problem.camera, last.problem.sport, launch.state
+    camera, sport = last.problem.camera, last.problem.sport
     landing, margin, end_t = None, math.nan, last.fit.end_t
     call = {NET: "net", HIT: "volleyed"}.get(stroke.ending, "unseen")
     if touchdown := _bounce(stroke, last) or _past_the_table(stroke, last):
         xy, covariance, end_t = touchdown
-        zone = sport.court.zone(stroke.side, start[0] if kind == "serve" else None)
-        landing = Landing.from_gaussian(xy, covariance + _lasting_error(xy, camera, sport), end_t, zone)
-        call, margin = call_for(landing.p_in), zone.margin(*xy)
+        covariance = covariance + _lasting_error(xy, camera, sport)
+        zones = _boxes(stroke, launch, first, xy) if kind == "serve" else {sport.court.zone(stroke.side): 1.0}
+        zone = max(zones, key=zones.__getitem__)
+        p_in = sum(chance * each.probability(xy, covariance) for each, chance in zones.items())
+        landing = replace(Landing.from_gaussian(xy, covariance, end_t, zone), p_in=min(p_in, 1.0))
+        call, margin = call_for(p_in), zone.margin(*xy)
 
     times = np.linspace(launch.t, end_t, PATH_POINTS)
     path = np.where(times[:, None] <= first.fit.end_t, first.fit.at(sport, times), last.fit.at(sport, times))
@@ -51,27 +56,48 @@ def measure(stroke: Stroke, kind: str, launch: Launch, first: Part, last: Part, 
         call=call,
         landing=landing,
         margin=margin,
-        speed=float(np.linalg.norm(start[3:6])) if launch.seen else math.nan,
-        net_clearance=float(net_clearance(sport, start)) if _reached_net(path, stroke) else math.nan,
+        speed=float(np.linalg.norm(launch.state[3:6])) if launch.seen else math.nan,
+        net_clearance=_over_net(stroke, path, sport),
         flight_time=end_t - launch.t if landing and launch.seen else math.nan,
         flight=flight,
         path=np.column_stack([recorded, path[:, :3]]),
     )
 
 
-def _reached_net(path: np.ndarray, stroke: Stroke) -> bool:
-    return bool(path[0, 1] * stroke.side < 0 and (path[-1, 1] * stroke.side > 0 or stroke.ending == NET))
+def _boxes(stroke: Stroke, launch: Launch, part: Part, xy: np.ndarray) -> dict[Zone, float]:
+    """Each service box and its chance of being the serve's. From the side, it is hard to see where a server stands."""
+    court = part.problem.sport.court
+    slopes = part.problem.motion(part.fit.unknowns, np.array([launch.t]))[1][0, 0]
+    # A server may also reach over the centre mark; and seldom misses the box by much.
+    sd = math.hypot(math.sqrt(slopes @ part.fit.covariance @ slopes), 0.05 * court.singles_half_width)
+    log_odds = 1.7 * launch.state[0] / sd - np.clip(xy[0] / (0.1 * court.singles_half_width), -5, 5)
+    from_right = 0.5 + math.tanh(log_odds / 2) / 2
+    return {court.zone(stroke.side, 1.0): from_right, court.zone(stroke.side, -1.0): 1 - from_right}
+
+
+def _over_net(stroke: Stroke, path: np.ndarray, sport: Sport) -> float:
+    """The net clearance of a path of states (n, 13); NaN unless it starts short of the net and gets there."""
+    short = np.flatnonzero(path[:, 1] * stroke.side < -sport.ball.radius)
+    if not len(short) or (short[-1] == len(path) - 1 and stroke.ending != NET):
+        return math.nan
+    return float(net_clearance(sport, path[short[-1]]))
 
 
 def _bounce(stroke: Stroke, part: Part) -> tuple[np.ndarray, np.ndarray, float] | None:
     """The landing, its covariance and its time, mostly from the points close to it on both sides."""
-    problem = part.problem
-    away = (problem.points.t - part.fit.end_t) / (NEARBY * problem.sport.play.flight_time[0])
-    # One point alone may be anything, unless it comes straight after the bounce.
-    if not problem.bounces or not (stroke.seen[1] > 1 or ((away > 0) & (away < 0.4)).any()):
+    problem, fit, sport = part.problem, part.fit, part.problem.sport
+    if not problem.bounces:
         return None
-    near = replace(problem, slack=problem.slack * np.sqrt(1 + away**4)).solve(part.fit.unknowns)
-    return near.state[:2], near.covariance[:2, :2], near.end_t
+    away = (problem.points.t - fit.end_t) / (NEARBY * sport.play.flight_time[0])
+    close = away[np.abs(away) < 0.4]
+    # One point alone may be anything, unless it comes straight after the bounce.
+    if stroke.seen[1] > 1 or (close > 0).any():
+        fit = replace(problem, slack=problem.slack * np.sqrt(1 + away**4)).solve(fit.unknowns)
+    elif not (len(close) and stroke.returned):
+        # With the whole rebound hidden, the ball must be seen nearly to the ground, and again when it is returned.
+        return None
+    vague = np.trace(fit.covariance[:2, :2]) > (VAGUEST * sport.court.half_length) ** 2
+    return None if vague else (fit.state[:2], fit.covariance[:2, :2], fit.end_t)
 
 
 def _past_the_table(stroke: Stroke, part: Part) -> tuple[np.ndarray, np.ndarray, float] | None:

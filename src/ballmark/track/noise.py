@@ -11,6 +11,8 @@ from ballmark.track.clock import Points
 _MEDIAN_SIZE = 0.6745
 # Until a track has this many points, it is taken to be as noisy as most.
 _ENOUGH = 12
+# A track rougher than this many times the usual is not of one thing: more allowance would let anything pass.
+NOISIEST = 8.0
 
 
 @dataclass(frozen=True)
@@ -43,4 +45,4 @@ def noise_of(points: Points, camera: Camera) -> Noise:
     fast = pace >= np.median(pace)
     along = float(np.median(np.abs(miss.real[fast]))) / _MEDIAN_SIZE
     jitter = np.sqrt(max(along**2 - across**2, 0.0)) / max(float(np.median(pace[fast])), 1.0)
-    return Noise(max(across, 0.1 * usual), min(float(jitter), 0.02))
+    return Noise(min(max(across, 0.1 * usual), NOISIEST * usual), min(float(jitter), 0.02))

@@ -27,6 +27,7 @@ class Launch:
     seen: bool = True
     """If not, the ball came into view too long after its hit to tell, and this is where it did."""
     serve: bool = False
+    by_machine: bool = False
 
 
 class Origins:
@@ -46,9 +47,10 @@ class Origins:
             return Launch(t, state, serve=stroke.kind == "serve" and self._is_serve(state, 1.0))
         waist, overhead, _ = hit_heights(sport)
         length, back = sport.court.half_length, -stroke.side * state[1] / sport.court.half_length
-        if not stroke.at_edge and len(places := self._same_place(part, state[1])) > 2 and state[2] < overhead:
+        low = state[2] < (waist + overhead) / 2
+        if low and not stroke.at_edge and len(places := self._same_place(part, state[1])) > 1:
             self._machine = self._refit(part, pin_at(t, np.median(places), 0.05 * length / len(places) ** 0.5), t)
-            return Launch(t, self._machine)
+            return Launch(t, self._machine, by_machine=True)
         if from_machine := self._from_machine(part, t, state):
             return from_machine
         if stroke.at_edge and back < 0.9:
@@ -64,9 +66,8 @@ class Origins:
             return Launch(t, state, seen=False)
         if not self._is_serve(start, 0.2):
             return Launch(t - hidden, start)
-        return Launch(
-            t - hidden, self._refit(part, pin_of_serve(t - hidden, stroke.side, sport), t - hidden), serve=True
-        )
+        t -= hidden
+        return Launch(t, self._refit(part, pin_of_serve(t, stroke.side, sport), t), serve=True)
 
     def _same_place(self, part: Part, y: float) -> np.ndarray:
         """The y of each ball that has appeared where this one did, its own included."""
@@ -87,7 +88,8 @@ class Origins:
         states = part.fit.at(sport, times)
         misses = np.linalg.norm(states[:, :3] - self._machine[:3], axis=1)
         nearest = int(misses.argmin())
-        return Launch(times[nearest], states[nearest]) if misses[nearest] < 0.04 * sport.court.half_length else None
+        near = misses[nearest] < 0.04 * sport.court.half_length
+        return Launch(times[nearest], states[nearest], by_machine=True) if near else None
 
     def _refit(self, part: Part, pin: Pin, t: float) -> np.ndarray:
         problem = replace(part.problem, pins=[*part.problem.pins, pin])

@@ -60,10 +60,10 @@ class Search:
 
 def explain(points: np.ndarray, camera: Camera, sport: Sport) -> np.ndarray:
     """The likeliest account's belief after each of `points`."""
-    search, decided = Search(camera, sport), []
-    for point in points:
+    search, account = Search(camera, sport), np.empty(len(points), BELIEF)
+    for taken, point in enumerate(points, 1):
         search.step(point)
-        if len(search) == 3 * HINDSIGHT:
-            decided.append(search.best()[:-HINDSIGHT])
-            search.keep(len(search) - HINDSIGHT, len(search))
-    return np.concatenate([*decided, search.best()])
+        if len(search) == 2 * HINDSIGHT or taken == len(points):
+            account[taken - len(search) : taken] = search.best()
+            search.keep(max(len(search) - HINDSIGHT, 0), len(search))
+    return account

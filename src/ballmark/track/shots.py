@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 from functools import cache
+from itertools import pairwise
 
 import numpy as np
 
@@ -69,15 +70,19 @@ def find_play(track: Track, camera: Camera, sport: Sport) -> Play:
 def _play(track: Track, recorded: Points, factor: float, camera: Camera, sport: Sport) -> Play:
     points = sped_up(recorded, factor)
     noise, searched = noise_of(points, camera), thinned(points, sport)
-    steps = sightings(searched, noise, camera, sport, track.t[0])
-    beliefs, umpire = explain(steps, camera, sport), Umpire(camera, sport)
-    shots, hits = [], []
-    for stroke in strokes_in(steps, beliefs, sport):
-        if shot := umpire.judge(stroke, points, noise):
-            shots.append(shot)
-            hits += [stroke.steps[cut]["t"] for cut in stroke.cuts[:-1]]
+    umpire, shots, in_play = Umpire(camera, sport), [], []
+    # No ball outlasts a pause longer than any flight, so the stretches between pauses are searched one at a time.
+    pauses = np.flatnonzero(np.diff(searched.t) > sport.play.flight_time[1]) + 1
+    for start, stop in pairwise([0, *pauses, len(searched)]):
+        steps = sightings(searched[start:stop], noise, camera, sport, track.t[0])
+        beliefs, hits = explain(steps, camera, sport), []
+        for stroke in strokes_in(steps, beliefs, sport):
+            if shot := umpire.judge(stroke, points, noise):
+                shots.append(shot)
+                hits += [stroke.steps[cut]["t"] for cut in stroke.cuts[:-1]]
+        in_play.append(steps_in_play(steps, beliefs, hits, sport))
     latest = np.maximum(np.searchsorted(searched.recorded_t, track.t, side="right") - 1, 0)
-    return Play(shots, track.seen & steps_in_play(steps, beliefs, hits, sport)[latest], factor, umpire.best_bounces)
+    return Play(shots, track.seen & np.concatenate(in_play)[latest], factor, umpire.best_bounces)
 
 
 def _explained(play: Play) -> int:

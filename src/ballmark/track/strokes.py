@@ -8,7 +8,7 @@ import numpy as np
 from ballmark.physics.flight import STATE_SIZE, land
 from ballmark.records import Flight, Incoming
 from ballmark.sports import Sport
-from ballmark.track.belief import BOUNCE, DEFLECTION, FLYING, HIT, IDLE, JOIN, LOST, NOTHING, SIZE, TOSSED
+from ballmark.track.belief import BOUNCE, DEFLECTION, FLYING, HIT, JOIN, LOST, NOTHING, SIZE, TOSSED
 from ballmark.track.clock import Points
 
 # A flight is seen from its hit if its first point comes within this many seconds.
@@ -36,6 +36,8 @@ class Stroke:
     """The event that ended the flight; NOTHING while it lasts."""
     end_t: float
     """When that was."""
+    returned: bool
+    """The ball was followed to the next hit."""
 
     @property
     def t_hit(self) -> float:
@@ -116,15 +118,14 @@ def strokes_in(steps: np.ndarray, beliefs: np.ndarray, sport: Sport) -> list[Str
             continue
         ending, end = events[k + 1], turns[k + 1]
         stop = turns[k + 2] if ending == BOUNCE else end
-        # A ball that has just appeared has explained its first point, and was not followed before.
-        appeared = beliefs[start]["event_t"] == steps[start]["t"] or beliefs[start - 1]["phase"] == IDLE
-        before = None if appeared or start == 0 else beliefs[start - 1]
+        before = None if beliefs[start]["new"] or start == 0 else beliefs[start - 1]
         preceded = before is not None
         if before is not None and before["phase"] == TOSSED and before["points"] < FEWEST_IN_A_TOSS:
             before = None
         end_t = math.nan if ending == NOTHING else float(beliefs[end]["event_t"])
+        returned = stop < len(beliefs) and beliefs[stop]["event"] == HIT and not beliefs[stop]["new"]
         rows = slice(start, stop)
-        strokes.append(Stroke(steps[rows], beliefs[rows], before, preceded, end - start, ending, end_t))
+        strokes.append(Stroke(steps[rows], beliefs[rows], before, preceded, end - start, ending, end_t, returned))
     return strokes
 
 

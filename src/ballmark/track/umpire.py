@@ -5,6 +5,7 @@ from heapq import nlargest
 
 import numpy as np
 
+from ballmark.ball import GRAVITY
 from ballmark.camera import Camera
 from ballmark.records import Shot
 from ballmark.sports import Sport
@@ -113,15 +114,23 @@ def _is_possible(stroke: Stroke, first: Part, last: Part, sport: Sport) -> bool:
         return True
     # It is beyond the net, so it must have come over it or round it.
     delay = -start[1] / start[4]
+    if stroke.side * end[1] <= 0 or delay < -play.flight_time[1] / 2:
+        return False
+    if first is not last:
+        return True
+    if delay < -2 * play.flight_time[0]:
+        # Too far to trace back, but it must at least have been high enough.
+        return bool(start[2] + start[5] ** 2 / (2 * GRAVITY) > 1.7 * court.net_centre_height)
     at_net = first.fit.at(sport, stroke.t_hit + delay)[0]
-    passed = at_net[2] > 0.5 * court.net_centre_height or abs(at_net[0]) > court.net_post_x
-    return bool(passed and stroke.side * end[1] > 0 and delay > -play.flight_time[1] / 2)
+    return bool(at_net[2] > 0.5 * court.net_centre_height or abs(at_net[0]) > court.net_post_x)
 
 
 def _kind(stroke: Stroke, launch: Launch, answers: bool, alike: Shot | None) -> str:
     """`alike` is the shot before, if it went the same way."""
     if launch.serve and not (answers and stroke.kind is None):
         return "serve"
+    if launch.by_machine:
+        return "feed"
     in_play = stroke.before is not None and stroke.before["phase"] != DEAD and stroke.kind == "rally"
     unknown = not launch.seen or stroke.at_edge or stroke.preceded
     return "rally" if answers or in_play or (unknown and not (alike and alike.stroke == "feed")) else "feed"

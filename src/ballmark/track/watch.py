@@ -81,9 +81,8 @@ class ShotWatcher:
         elif first and len(new):
             shift = old.t[first - 1] - old.recorded_t[first - 1] - new.t[0] + new.recorded_t[0]
         before = old[first : first + count]
-        differs = (np.abs(before.t - new.t[:count] - shift) > 1e-3) | (np.abs(before.uv - new.uv[:count]) > 0.3).any(
-            axis=1
-        )
+        moved = (np.abs(before.uv - new.uv[:count]) > 0.3).any(axis=1)
+        differs = moved | (np.abs(before.t - new.t[:count] - shift) > 1e-3)
         same = int(np.argmax(np.append(differs, True)))
         if same == len(new) == len(old) - first:
             return math.inf
