@@ -45,6 +45,7 @@ def draw_aims(aims: Aims, sport: Sport) -> Figure:
     # With y to the right, x must run down the page for this to be the view from above and not from below.
     above.set(ylabel="x (m)", title="From above", aspect="equal")
     above.invert_yaxis()
+    above.tick_params(labelbottom=True)
     side.set(xlabel="y (m)", ylabel="z (m)", title="From the side (heights not to scale)")
     handles = dict(zip(*above.get_legend_handles_labels()[::-1], strict=True))
     figure.legend(handles.values(), handles, loc="outside lower center", ncols=3, frameon=False)

@@ -86,7 +86,7 @@ def mlp(grid: Grid, epochs: int, full_widths: bool, plain: bool, folder: Path | 
     from ballmark.train import inverse as training
 
     name, density = "mlp-plain" if plain else "mlp", len(grid.points)
-    schedule = training.Schedule(epochs=epochs)
+    schedule = training.Schedule(epochs=epochs, momentum=0.98 if plain else 0.9)
     if full_widths:
         schedule = replace(schedule, widths=training.full_widths(density), batch=8192)
 
@@ -181,7 +181,8 @@ def reproduce(folder: Path, densities: Sequence[int], epochs: int, full_widths: 
         stored = Method("grid", grid.elevation, grid.points.nbytes, time.process_time() - started)
         network = mlp(grid, epochs, full_widths, False, folder / _CHECKPOINTS, log)
         methods = [stored, _quantised(stored, density), network, _quantised(network, density)]
-        methods += [mlp(grid, 3 * epochs, full_widths, True, folder / _CHECKPOINTS, log)] if plain else []
+        if plain and density == max(densities):
+            methods.append(mlp(grid, 3 * epochs, full_widths, True, folder / _CHECKPOINTS, log))
         methods.append(series)
         grids.append((density, grid.spacing, grid.samples))
         scores += [score(method, density, targets, truth) for method in methods]

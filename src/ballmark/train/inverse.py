@@ -12,7 +12,7 @@ import numpy as np
 from ballmark.aim.network import Network
 from ballmark.errors import InputError
 from ballmark.formats.atomic import write_bytes
-from ballmark.weights import Weights, read_weights
+from ballmark.weights import LARGEST_MODEL, Weights, read_weights
 
 try:
     import torch
@@ -80,7 +80,8 @@ def train(
 ) -> Trained:
     """Mean squared error by SGD with momentum, a plateau schedule and early stopping.
 
-    Each epoch is saved to `checkpoint`, and a later call with the same data and schedule goes on from there.
+    Each epoch is saved to `checkpoint`, if it is within the limit on a model's size, and a later call with the same
+    data and schedule goes on from there.
     `progress` gets the epoch and the root mean square error on held-out draws.
     """
     torch.manual_seed(schedule.seed)
@@ -119,8 +120,8 @@ def train(
             if run["stale"] % schedule.patience == 0:
                 run["rate"] /= 3
         run["seconds"] += time.process_time() - started
-        if checkpoint:
-            arrays = best.arrays | {name: value.numpy() for name, value in model.state_dict().items()}
+        arrays = best.arrays | {name: value.numpy() for name, value in model.state_dict().items()}
+        if checkpoint and sum(array.nbytes for array in arrays.values()) < LARGEST_MODEL:
             write_bytes(checkpoint, Weights("inverse-mlp", {"recipe": recipe, "run": run}, arrays).to_bytes())
         progress(int(run["epoch"]), error)
     return Trained(best, int(run["epoch"]), run["seconds"])
