@@ -11,14 +11,11 @@ from ballmark.track.branch import BUFFETING, ENTRIES, GROUND, TURNS, enter, turn
 
 WIDTH = 64
 POOL = 2 * WIDTH * (TURNS + 1) + ENTRIES + 2
-# Of each phase and direction: how many accounts are kept (as many again of new balls), and how many of them may lead to a hit.
+# Of each phase and direction, with new balls counted apart: how many accounts are kept, and how many may be hit.
 KEPT_ALIKE, HIT_FROM = 20, 2
-WORST = 32.0
+WORST = 36.0
 # The first points of a flight cost more than later ones, so accounts are not compared until each has had this many.
 KNOWN = 5
-# What those first points have yet to cost, by how many there have been. Without it, each frame's new guesses would
-# crowd out the right one from the frame before.
-UNPAID = (9.0, 7.0, 4.0, 2.0, 1.0, 0.0)
 # By phase, the cost of the ball's being tracked no further.
 LOST_COSTS = (0.0, 4.0, 8.0, 6.0, 0.0)
 # For each second in which a ball in the picture is not seen.
@@ -101,8 +98,6 @@ def grow(
         state = belief.state
         over_surface = abs(state[0]) < rules.surface_x and abs(state[1]) < rules.surface_y
         belief.doubt = below(-state[2], belief.covariance[2, 2] + constants[0] ** 2) if over_surface else 0.0
-        if belief.phase <= FLYING:
-            belief.doubt += UNPAID[min(belief.points, len(UNPAID) - 1)]
     return count
 
 

@@ -23,7 +23,7 @@ BELIEF = np.dtype(
         ("state", float, STATE_SIZE),
         ("covariance", float, (SIZE, SIZE)),
         ("cost", float),
-        ("doubt", float),  # Costs still to come, such as that of being above the ground if no bounce follows.
+        ("doubt", float),  # The cost of being above the ground, which is paid only if no bounce follows.
         ("side", float),  # The sign of y on the half that the ball was played towards.
         ("event_t", float),  # When the latest event was.
         ("phase", int),

@@ -31,7 +31,7 @@ PACES = (0.125, 0.25, 0.46)
 PACE_COSTS = (1.6, 0.5, 1.6)
 # By the phase that a hit ends: a toss, a flight (the hit is a volley), a rebound, a dead ball.
 HIT_COSTS = (0.0, 0.0, 2.5, 0.0, 4.0)
-NET_COST, CORD_COST, OWN_HALF_COST, NEW_BALL_COST, JOIN_COST = 0.5, 5.0, 6.0, 7.0, 3.0
+NET_COST, CORD_COST, OWN_HALF_COST, NEW_BALL_COST, JOIN_COST = 1.0, 5.0, 6.0, 7.0, 3.0
 # The ways a ball can be turned: one for each pace, then these.
 GROUND, INTO_NET, OFF_CORD = 3, 4, 5
 TURNS = 6
@@ -93,7 +93,7 @@ def turn(belief: Record, way: int, rules: Record, constants: np.ndarray, point: 
             belief.phase = BOUNCED
     elif way == INTO_NET:
         cost += NET_COST + belief.doubt + below(state[2] - net_top, covariance[2, 2] + constants[0] ** 2)
-        forget_motion(belief, 0.025 * rules.top_speed)
+        forget_motion(belief, 0.018 * rules.top_speed)
         belief.event, belief.phase = NET, DEAD
     else:
         cost += CORD_COST + observe(belief, 0.0, 0.0, 1.0, net_top - state[2], 4 * constants[0] ** 2, work)

@@ -42,7 +42,9 @@ def noise_of(points: Points, camera: Camera) -> Noise:
     pace = np.abs(velocity)
     miss = (weights * uv).sum(axis=1) / np.linalg.norm(weights, axis=1) * pace / velocity
     across = float(np.median(np.abs(miss.imag))) / _MEDIAN_SIZE
-    fast = pace >= np.median(pace)
+    # Wrong points would pass for fast ones, but they also miss across the path.
+    sound = np.abs(miss.imag) <= 4 * across
+    fast = sound & (pace >= np.median(pace[sound]))
     along = float(np.median(np.abs(miss.real[fast]))) / _MEDIAN_SIZE
     jitter = np.sqrt(max(along**2 - across**2, 0.0)) / max(float(np.median(pace[fast])), 1.0)
     return Noise(min(max(across, 0.1 * usual), NOISIEST * usual), min(float(jitter), 0.02))

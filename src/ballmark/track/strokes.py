@@ -97,7 +97,7 @@ class Stroke:
             covariance[:SIZE, :SIZE], covariance[SIZE:, SIZE:] = self.before["covariance"], np.diag(_FIXED_VARIANCE)
             incoming = Incoming(self.steps[0]["t"] - self.steps[0]["dt"], self.before["state"].copy(), covariance)
         at_baseline = abs(self.beliefs[0]["state"][1]) > 0.9 * sport.court.half_length
-        struck = self.preceded or (at_baseline and not (self.joined or self.at_edge))
+        struck = self.before is not None or (at_baseline and not (self.joined or self.at_edge))
         from_hit = struck and len(seen) > 0 and bool(seen.t[0] - self.t_hit < PROMPTLY)
         return Flight(seen.t, seen.uv, from_hit, stroke=self.kind, incoming=incoming, recorded_t=seen.recorded_t)
 
@@ -119,7 +119,7 @@ def strokes_in(steps: np.ndarray, beliefs: np.ndarray, sport: Sport) -> list[Str
         ending, end = events[k + 1], turns[k + 1]
         stop = turns[k + 2] if ending == BOUNCE else end
         before = None if beliefs[start]["new"] or start == 0 else beliefs[start - 1]
-        preceded = before is not None
+        preceded = before is not None or _led_up_to(steps, start)
         if before is not None and before["phase"] == TOSSED and before["points"] < FEWEST_IN_A_TOSS:
             before = None
         end_t = math.nan if ending == NOTHING else float(beliefs[end]["event_t"])
@@ -127,6 +127,14 @@ def strokes_in(steps: np.ndarray, beliefs: np.ndarray, sport: Sport) -> list[Str
         rows = slice(start, stop)
         strokes.append(Stroke(steps[rows], beliefs[rows], before, preceded, end - start, ending, end_t, returned))
     return strokes
+
+
+def _led_up_to(steps: np.ndarray, start: int) -> bool:
+    """Whether the track ran on to this step, so that its ball did not come from nowhere."""
+    seen = steps[max(start - 4, 0) : start + 1]
+    seen = seen[np.isfinite(seen["u"])]
+    strides = np.hypot(np.diff(seen["u"]), np.diff(seen["v"]))
+    return len(strides) > 1 and bool(strides[-1] < 3 * strides[:-1].max() + 10 * seen["noise"][0])
 
 
 def _found_again(steps: np.ndarray, beliefs: np.ndarray, lost: int, found: int, sport: Sport) -> bool:
