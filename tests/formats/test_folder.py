@@ -3,7 +3,7 @@ import json
 import pytest
 
 from ballmark.errors import InputError
-from ballmark.formats.atomic import protect_inputs, replacing
+from ballmark.formats.atomic import replacing
 from ballmark.formats.fingerprint import fingerprint
 from ballmark.formats.folder import made_from, staged
 
@@ -50,8 +50,6 @@ def test_an_input_is_never_replaced_or_removed(tmp_path):
     fill(tmp_path, {"a": "old"})
     with pytest.raises(InputError, match="also an input"):
         fill(tmp_path, {"a": "new"}, inputs=[tmp_path / "a"])
-    with pytest.raises(InputError, match="also an input"):
-        protect_inputs(tmp_path / "a", None, tmp_path / "." / "a")
     fill(tmp_path, {"b": "new"}, inputs=[tmp_path / "a"])
     assert contents(tmp_path) == {"a": "old", "b": "new"}
 

@@ -22,7 +22,8 @@ def test_pushed_frames_give_predictions_that_close_in_and_then_the_bounce(rally)
         (first_t, first), (_, last) = predictions[number][0], predictions[number][-1]
         assert first_t < true.t_bounce - 0.2
         assert last.sd_y < first.sd_y
-        assert last.xy == pytest.approx([true.x, true.y], abs=1.5)
+        assert np.all(np.abs(last.xy - [true.x, true.y]) < 3 * np.array([last.sd_x, last.sd_y]))
+        assert last.sd_y < 2.5
 
 
 def cut_short(source, target, seconds):

@@ -75,12 +75,13 @@ def aim(
     from ballmark.aim.describe import as_text, describe_aim, describe_table
     from ballmark.aim.scatter import Scatter, with_scatter
     from ballmark.formats.aims import read_targets
-    from ballmark.formats.atomic import protect_inputs
+    from ballmark.formats.outputs import check_output
     from ballmark.formats.tables import write_table
     from ballmark.sports import get_sport
 
-    for path in filter(None, (output, plot)):
-        protect_inputs(path, targets, machine, table)
+    for path, kind in ((output, "table of aims"), (plot, "plot")):
+        if path:
+            check_output(path, kind, targets, machine, table)
     points = read_targets(targets) if targets else numbers(target or "", "--target", "X,Y or X,Y,Z in metres", (2, 3))
     pace = None if speed is None else speed / KMH_PER_MS
     topspin = None if spin in (None, "free") else numbers(spin or "", "--spin", "rpm or free", (1,), RPM_PER_RAD_S)[0]

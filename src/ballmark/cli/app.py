@@ -1,7 +1,7 @@
 """The `ballmark` command."""
 
 import importlib
-import importlib.util
+import os
 import sys
 
 import typer
@@ -19,8 +19,7 @@ def _group(description: str, modules: str) -> typer.Typer:
     group = typer.Typer(help=description, no_args_is_help=True, add_completion=False, rich_markup_mode=None)
     group.callback()(lambda: None)
     for name in modules.split():
-        if importlib.util.find_spec(f"ballmark.cli.{name}"):
-            importlib.import_module(f"ballmark.cli.{name}").register(group)
+        importlib.import_module(f"ballmark.cli.{name}").register(group)
     return group
 
 
@@ -29,6 +28,8 @@ app.add_typer(_group("Measure a paper's tables again.", REPRODUCTIONS), name="re
 
 
 def main() -> None:
+    # Our matrices are tiny: idle BLAS threads would only spin on the core that decodes.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     try:
         typer.main.get_command(app).main(prog_name="ballmark")
     except (BallmarkError, OSError) as error:

@@ -21,14 +21,14 @@ def calibrate(
     from ballmark.calibrate.points import camera_from_points
     from ballmark.calibrate.quality import describe
     from ballmark.errors import CourtNotFoundError, InputError
-    from ballmark.formats.atomic import protect_inputs
     from ballmark.formats.camera_file import read_lens, write_camera
+    from ballmark.formats.outputs import check_output
     from ballmark.formats.points import read_points
     from ballmark.sports import get_sport
     from ballmark.video.file import VideoFile
 
     game = get_sport(sport, doubles)
-    protect_inputs(output, *filter(None, (source, points, lens)))
+    check_output(output, "camera", source, points, lens)
     known = read_lens(lens) if lens else None
     video = VideoFile(source)
     if points:
@@ -42,7 +42,6 @@ def calibrate(
             page = output.with_name(f"{output.stem}.points.html")
             remedy = "Mark four or more points of the court, then run `ballmark calibrate --points FILE`."
             try:
-                protect_inputs(page, source)
                 write_click_page(next(video.frames()), game, source, page)
                 remedy += f" To mark them, open {page} in a browser."
             except (InputError, OSError, StopIteration) as failure:

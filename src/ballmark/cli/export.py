@@ -27,14 +27,14 @@ def export(
 ) -> None:
     """Write a track for TrackNet or CVAT."""
     from ballmark.formats import cvat, tracknet
-    from ballmark.formats.atomic import protect_inputs
     from ballmark.formats.camera_file import read_camera
+    from ballmark.formats.outputs import check_output
     from ballmark.formats.tables import MAX_ROWS
     from ballmark.formats.tracks import read_own_track
 
     path = source / "track.csv" if source.is_dir() else source
     camera = source / "camera.json"
-    protect_inputs(output, path, camera)
+    check_output(output, "export", path, camera)
     track = read_own_track(path)
     if track.frame[-1] >= MAX_ROWS:
         raise InputError(f"{path} ends past the limit of {MAX_ROWS:,} frames. Count frames from the video's start.")

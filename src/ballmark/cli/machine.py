@@ -23,8 +23,8 @@ def plan(
     """List the dial settings worth filming, one ball each, in order."""
     from ballmark.aim.machine import FittedMachine
     from ballmark.aim.machine_plan import plan_feeds
-    from ballmark.formats.atomic import protect_inputs
     from ballmark.formats.machine import read_machine
+    from ballmark.formats.outputs import check_output
     from ballmark.formats.tables import write_table
     from ballmark.sports import get_sport
 
@@ -32,7 +32,7 @@ def plan(
     settings = plan_feeds(known, count, get_sport(sport, doubles), backwards or (), seed)
     columns = (known.fit.machine if isinstance(known, FittedMachine) else known).columns(settings)
     if output:
-        protect_inputs(output, machine)
+        check_output(output, "plan", machine)
         write_table(output, {"feed": range(1, count + 1), **columns}, decimals=9)
         typer.echo(f"Wrote {count} feeds to {output}. Film one ball at each, in order; a ball in the net still counts.")
     else:
@@ -51,12 +51,12 @@ def fit(
     """Learn what the dials do, and the machine's scatter, for `ballmark aim --machine`."""
     from ballmark.aim.describe import as_text, describe_fit
     from ballmark.aim.machine_fit import fit_machine
-    from ballmark.formats.atomic import protect_inputs
     from ballmark.formats.machine import read_machine
     from ballmark.formats.machine_feeds import Feeds, read_feeds, read_filmed_plan
+    from ballmark.formats.outputs import check_output
     from ballmark.sports import get_sport
 
-    protect_inputs(output, machine, *feeds, *shots or ())
+    check_output(output, "fitted machine", machine, *feeds, *shots or ())
     described = read_machine(machine)
     if not shots:
         filmed = [read_feeds(path, described) for path in feeds]

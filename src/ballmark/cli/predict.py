@@ -21,13 +21,13 @@ def register(app: typer.Typer) -> None:
         doubles: Doubles = False,
     ) -> None:
         """Predict where each flight in a table will land."""
-        from ballmark.formats.atomic import protect_inputs
         from ballmark.formats.camera_file import read_camera
         from ballmark.formats.flights import read_flights, write_predictions
+        from ballmark.formats.outputs import check_output
         from ballmark.predict.load import check_in_picture, load_predictor
         from ballmark.sports import get_sport
 
-        protect_inputs(output, flights, camera, model)
+        check_output(output, "table of predictions", flights, camera, model)
         predictor, view = load_predictor(model, get_sport(sport, doubles)), read_camera(camera)
         seen = read_flights(flights)
         check_in_picture(seen, view)

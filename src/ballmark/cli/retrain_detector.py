@@ -21,8 +21,10 @@ def register(app: typer.Typer) -> None:
     ) -> None:
         """Train the ball detector again."""
         from ballmark.formats.atomic import replacing
+        from ballmark.formats.outputs import check_output
         from ballmark.train.toolchain import require
 
+        check_output(output, "model")
         require("torch", "onnx", "onnxscript")
         from ballmark.train.ball_detector import train_detector
 

@@ -23,13 +23,13 @@ def track(
     doubles: Doubles = False,
 ) -> None:
     """Write the ball's pixel in every frame."""
-    from ballmark.formats.atomic import protect_inputs
+    from ballmark.formats.outputs import check_output
     from ballmark.formats.tracks import write_track
     from ballmark.pipeline.analysis import damage_notes, scan_video
     from ballmark.pipeline.pieces import join_tracks
     from ballmark.pipeline.settings import Settings
 
-    protect_inputs(output, video, camera, detector)
+    check_output(output, "track", video, camera, detector)
     settings = Settings.load(camera, detector=detector, sport=sport, doubles=doubles)
     with progress_bar(video.name) as advance:
         pieces = scan_video(video, settings, advance)

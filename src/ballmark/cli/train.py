@@ -30,13 +30,14 @@ def register(app: typer.Typer) -> None:
         seed: Seed = 0,
     ) -> None:
         """Fit a predictor to your own flights and their landings."""
-        from ballmark.formats.atomic import protect_inputs, write_bytes
+        from ballmark.formats.atomic import write_bytes
         from ballmark.formats.camera_file import read_camera
         from ballmark.formats.flights import read_flights, read_landings
+        from ballmark.formats.outputs import check_output
         from ballmark.predict.load import check_in_picture
         from ballmark.sports import get_sport
 
-        protect_inputs(output, flights, landings, camera, picture)
+        check_output(output, "model", flights, landings, camera, picture)
         if method == Method.default and (paper_protocol or picture):
             raise InputError("--paper-protocol and --picture are for the networks. Drop them, or add --method pidtc.")
         game, view, labels, seen = get_sport(sport), read_camera(camera), read_landings(landings), read_flights(flights)

@@ -11,12 +11,11 @@ import numpy as np
 from markupsafe import Markup
 from numpy.typing import ArrayLike
 
-from ballmark.errors import InputError
 from ballmark.formats.atomic import write_text
+from ballmark.formats.outputs import check_output
 from ballmark.report import shapes, text
 
 _ASSETS = Path(__file__).with_name("assets")
-_SIGNATURE = b'<meta name="generator" content="ballmark">'
 
 
 def render(template: str, **values: Any) -> str:
@@ -26,10 +25,7 @@ def render(template: str, **values: Any) -> str:
 
 def save_page(path: Path, page: str) -> None:
     """Write a page, in place of nothing but an earlier one of ours."""
-    if path.is_file():
-        with path.open("rb") as file:
-            if _SIGNATURE not in file.read(1024):
-                raise InputError(f"{path} was not written by ballmark, and would be overwritten. Move it away.")
+    check_output(path, "page")
     write_text(path, page)
 
 
