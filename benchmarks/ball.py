@@ -2,12 +2,14 @@
 
 import argparse
 import time
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
+import ballmark
 from ballmark.detect.judge import SHIPPED_MODEL, read_detector
 from ballmark.detect.motion import MotionDetector
 from ballmark.formats.camera_file import read_camera
@@ -16,6 +18,7 @@ from ballmark.sports import TENNIS
 from ballmark.track.link import Linker
 from ballmark.video.file import read_frames
 from ballmark.weights import Weights
+from benchmarks import clips
 
 SHOWN_AFTER_BOUNCE = 0.45
 LAST_STRETCH = 0.2
@@ -60,12 +63,14 @@ def label_misses(clip: Path, weights: Weights) -> np.ndarray:
     return misses
 
 
-def score_labelled(data: Path, models: list[Weights]) -> dict[str, float]:
-    """Each clip is scored with a model that has not seen it, if one is given."""
-    clips = sorted((data / "clips/labelled").glob("*.mp4"))
-    misses = np.concatenate(
-        [label_misses(clip, min(models, key=lambda model: clip.name in model.settings["clips"])) for clip in clips]
-    )
+def fairest(clip: Path, models: Sequence[Path]) -> Path:
+    """The first model that was not trained on the clip, if there is one."""
+    return min(models, key=lambda model: clip.name in read_detector(model).settings["clips"])
+
+
+def score_labelled(data: Path, models: Sequence[Path]) -> dict[str, float]:
+    labelled = sorted((data / "clips/labelled").glob("*.mp4"))
+    misses = np.concatenate([label_misses(clip, read_detector(fairest(clip, models))) for clip in labelled])
     found, reported = np.sum(misses <= 10), np.isfinite(misses).sum()
     return {
         "ball_within_10px": float(found / len(misses)),
@@ -95,16 +100,22 @@ def score_rendered(data: Path, name: str, weights: Weights) -> dict[str, float]:
     }
 
 
-def scores(data: Path, model_files: tuple[Path, ...] = (SHIPPED_MODEL,)) -> dict[str, float]:
-    models = [read_detector(path) for path in model_files]
-    rendered = score_rendered(data, "rig", models[0]) | score_rendered(data, "phone", models[0])
-    return score_labelled(data, models) | rendered
+def scores(data: Path) -> dict[str, float]:
+    rendered = [score_rendered(data, name, read_detector()) for name in ("rig", "phone")]
+    return rendered[0] | rendered[1] | score_labelled(data, [SHIPPED_MODEL])
+
+
+def score_held_out(data: Path, models: Sequence[Path]) -> dict[str, float]:
+    """The labelled clips, each with a model that never saw it: the track, and then the bounces that `analyze` finds."""
+    tracks = score_labelled(data, models)
+    return tracks | clips.score_labelled(data, lambda clip: ballmark.analyze(clip, detector=fairest(clip, models)))
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("models", nargs="*", type=Path, default=[SHIPPED_MODEL], help="From retrain-detector.")
+    parser.add_argument("models", nargs="*", type=Path, help="Made by `retrain-detector --leave-out`.")
     parser.add_argument("--data", type=Path, default=Path("../shared/data"))
     arguments = parser.parse_args()
-    for score, value in scores(arguments.data, tuple(arguments.models)).items():
-        print(f"{score:32} {value:8.3f}   {TARGETS.get(score, '')}")
+    results = score_held_out(arguments.data, arguments.models) if arguments.models else scores(arguments.data)
+    for score, value in results.items():
+        print(f"{score:32} {value:8.3f}   {(TARGETS | clips.TARGETS).get(score, '')}")

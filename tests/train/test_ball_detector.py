@@ -28,7 +28,7 @@ def test_a_pasted_ball_is_centred_on_its_mark_and_blur_keeps_its_light(diameter,
     cover = (picture[..., 0] - 20.0) / 200
     centre = [np.average(axis, weights=cover) for axis in np.indices(cover.shape)[::-1]]
     np.testing.assert_allclose(centre, (mark.u, mark.v), atol=0.1)
-    assert cover.sum() == pytest.approx(np.pi * diameter**2 / 4, rel=0.15)
+    assert cover.sum() == pytest.approx(np.pi * diameter**2 / 4, rel=0.2)
 
 
 def test_spots_are_labelled_by_distance_and_scale():

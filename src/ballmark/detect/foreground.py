@@ -127,7 +127,7 @@ class Foreground:
         return False
 
     def _follow_camera(self, t: float) -> None:
-        """A camera that has been still is checked only at each key."""
+        """A camera that was still through all three keys is checked only at each key."""
         # Slots are on the recording's clock, so that a run started in mid-recording picks the same keys.
         slot = math.floor(t / KEY_INTERVAL + 1e-3)
         if slot == self._slot and not self._shaking:
@@ -139,11 +139,11 @@ class Foreground:
             self._slot, self._due = slot, Key(self._glow.copy(), self._luma, thumbnail)
 
     def _renew_background(self, newest: Key) -> None:
-        self._shaking = self._move is not None
         for key in self._keys:
             key.to_newest = chained(key.to_newest, self._move)
         self._keys = [*self._keys[1:], newest] if self._keys else [replace(newest) for _ in range(3)]
         self._move = self._due = None
+        self._shaking = self._keys[0].to_newest is not None or self._keys[0].glow is self._keys[1].glow
         self._anchor = Anchor(newest.thumbnail)
         oldest, middle, _ = self._keys
         first = _aligned(oldest.glow, oldest.to_newest, newest.glow, self._moved)

@@ -16,7 +16,7 @@ ROW, T, X, Y, SIZE, EVIDENCE, VX, VY, CLIMB, PACE, MERIT, BACK, JOIN = range(COL
 `CLIMB` is the vertical velocity, smoothed; `PACE` is its recent peak size, in ball diameters a second."""
 JOINS = 4
 START, SECOND, KINK, SMOOTH = range(JOINS)
-"""How a node joins the one before: as another ball, as that ball's second sighting, after a bounce or hit, or in free flight."""
+"""How a node joins the one before: as a new ball, as its second sighting, after a bounce or hit, or in flight."""
 
 _LONGEST_GAP = 0.5
 _START_COST = 11.0
@@ -29,7 +29,7 @@ _JITTER = 0.0015
 _ACCELERATION = 0.8
 BRISK = 25.0
 """Ball diameters a second up or down the picture: 1.7 m/s for a tennis ball."""
-_IDLE_SHARE = 0.22
+_IDLE_SHARE, _MOST_IDLE = 0.35, 0.9
 _PACE_MEMORY = 0.4
 _PACE_ACROSS_KINK, _PACE_ACROSS_GAP = 0.7, 0.2
 
@@ -90,7 +90,8 @@ def extend(nodes: np.ndarray, first: int, stop: int, best: int, step: float) -> 
                 pace = max(pace, min(abs(climb) / nodes[i, SIZE], 2 * BRISK))
             # A ball in play keeps its height only for moments; a shoe, a head or a rolling ball does so for long.
             vigour = min(pace / BRISK, 1.0)
-            evidence = min(nodes[i, EVIDENCE], nodes[i, EVIDENCE] * (_IDLE_SHARE + (1 - _IDLE_SHARE) * vigour * vigour))
+            idle = min(nodes[i, EVIDENCE], _IDLE_SHARE * nodes[i, EVIDENCE], _MOST_IDLE)
+            evidence = idle + vigour * vigour * (nodes[i, EVIDENCE] - idle)
             missed = min(0.2 * weight * max(dt / step - 1.5, 0.0), 1.5)
             merit = nodes[j, MERIT] + weight * evidence - cost - missed
             if merit > nodes[i, MERIT]:
