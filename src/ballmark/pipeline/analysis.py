@@ -92,9 +92,9 @@ def assemble(path: Path, settings: Settings, pieces: Sequence[Piece]) -> Result:
     scenes = tuple(scene for piece in pieces for scene in piece.scenes)
     skipped = tuple(stretch for piece in pieces for stretch in piece.skipped)
     if not scenes:
-        reason = max(skipped, key=lambda stretch: stretch.stop - stretch.start).reason if skipped else "no lines"
+        reason = max(skipped, key=lambda stretch: stretch.stop - stretch.start).reason if skipped else "no court"
         raise CourtNotFoundError(
-            f"No {settings.sport.name} court was found in {path}: {reason.rstrip('.')}. If one is in view, mark four "
+            f"{path}: {reason.rstrip('.')}. If a {settings.sport.name} court is in view, mark four "
             "of its points, run `ballmark calibrate --points`, and give the result with --camera."
         )
     sightings = join_sightings(pieces)
