@@ -70,6 +70,32 @@ def test_wrong_points_are_shrugged_off(predictor, wrong):
     assert miss(predictor.predict(replace(flight, uv=uv), CAMERA), landing) < 1.0
 
 
+def test_a_first_point_that_is_a_little_off_hardly_counts(predictor):
+    flight, _ = filmed(DRIVE)
+    uv = flight.uv.copy()
+    uv[0] += [0, 4]
+    assert miss(predictor.predict(replace(flight, uv=uv), CAMERA), predictor.predict(flight, CAMERA)) < 0.05
+
+
+def test_a_serve_seen_from_its_hit_is_predicted_from_four_points(predictor):
+    predictions, truths = [], []
+    for seed, fps in enumerate([25, 30, 50, 60]):
+        truth, camera = rallies(TENNIS, 120, seed), random_camera(seed)
+        flights, landings = observe_flights(truth, observe_track(truth, camera, fps, seed=seed))
+        served = {shot.t_bounce for shot in truth.shots if shot.stroke == "serve"}
+        for flight in flights:
+            if flight.from_hit and len(flight) > 4 and landings[flight.name].t in served:
+                serve = replace(flight, stroke="serve").first(4)
+                predictions.append(predictor.predict(serve, camera))
+                truths.append(landings[flight.name])
+                for other in (serve.first(3), replace(serve, stroke=None), replace(serve, from_hit=False)):
+                    assert predictor.predict(other, camera).status == "too_short"
+    scores = score(predictions, truths, TENNIS.court)
+    assert scores.answered >= 0.95 * scores.flights > 30
+    assert scores.median < 1.2
+    assert scores.coverage > 0.88
+
+
 def test_a_long_gap_is_bridged(predictor):
     flight, landing = filmed(DRIVE)
     kept = (flight.t < 0.1) | (flight.t > 0.45)
@@ -102,9 +128,11 @@ def test_what_cannot_be_answered_gets_a_status_and_no_number(predictor):
 def test_arbitrary_curves_give_a_sound_answer_or_none(predictor):
     random = np.random.default_rng(5)
     for seed in range(200):
-        t = np.cumsum(random.exponential(10 ** random.uniform(-4, -0.7), random.integers(8, 60)))
+        t = np.cumsum(random.exponential(10 ** random.uniform(-4, -0.7), random.integers(4, 60)))
         uv = np.vander(t / t[-1], 3) @ random.normal([[0], [0], [400]], 10 ** random.uniform(-1, 3.3), (3, 2))
-        prediction = predictor.predict(Flight(t, uv, bool(seed % 2)), random_camera(seed % 5))
+        prediction = predictor.predict(
+            Flight(t, uv, bool(seed % 2), stroke=None if seed % 3 else "serve"), random_camera(seed % 5)
+        )
         if prediction.ok:
             assert np.linalg.eigvalsh(prediction.covariance).min() > 0
             assert np.abs(prediction.xy).max() < 60 and prediction.t >= t[-1] and 0 <= prediction.p_in <= 1
@@ -113,7 +141,7 @@ def test_arbitrary_curves_give_a_sound_answer_or_none(predictor):
 
 
 def test_a_serve_is_judged_against_its_box_and_doubles_against_the_wider_lines(predictor):
-    long_serve, landing = filmed(launch([1.0, -11.6, 2.8], 42.0, -0.025, 1.72, topspin=150.0), lead=0.1)
+    long_serve, landing = filmed(launch([1.0, -11.6, 2.8], 42.0, -0.015, 1.72, topspin=150.0), lead=0.1)
     assert 8 < landing.y < 11
     assert predictor.predict(long_serve, CAMERA).p_in > 0.9
     assert predictor.predict(replace(long_serve, stroke="serve"), CAMERA).p_in < 0.2
@@ -128,13 +156,17 @@ def arriving_at(position):
 
 
 def test_the_incoming_ball_places_the_hit_unless_it_is_far_off(predictor):
-    state = launch([1.0, -8.5, 1.0], 24.0, 0.2, 1.7, topspin=200.0)
-    flight, landing = filmed(state, lead=0.4)
-    alone = predictor.predict(flight, CAMERA)
-    helped = predictor.predict(replace(flight, incoming=arriving_at(state[:3])), CAMERA)
-    assert miss(helped, landing) < 0.9 * miss(alone, landing)
-    assert helped.sd_y < alone.sd_y
-    assert miss(predictor.predict(replace(flight, incoming=arriving_at([-4.0, 9.0, 3.0])), CAMERA), alone) < 0.01
+    random, gains = np.random.default_rng(0), []
+    for seed in range(40):
+        depth, height, speed, spin = random.uniform([-13, 0.6, 23, 80], [-8, 1.4, 27, 300])
+        state = launch([1.0, depth, height], speed, 0.2, 1.7, topspin=spin)
+        flight, landing = filmed(state, lead=0.4, seed=seed)
+        alone = predictor.predict(flight, CAMERA)
+        helped = predictor.predict(replace(flight, incoming=arriving_at(state[:3])), CAMERA)
+        gains.append([[miss(each, landing), each.sd_y] for each in (helped, alone)])
+        assert miss(predictor.predict(replace(flight, incoming=arriving_at([-4.0, 9.0, 3.0])), CAMERA), alone) < 0.01
+    with_it, without = np.mean(gains, axis=0)
+    assert (with_it < 0.9 * without).all()
 
 
 def feeds(speed, elevation, azimuth, count):

@@ -18,6 +18,8 @@ from ballmark.records import Flight, Landing
 from ballmark.sports import Sport
 
 FEWEST_POINTS = 8
+# A serve's place and target are nearly known beforehand, and a fast one has few frames to spare.
+_FEWEST_OF_A_SERVE = 4
 
 
 class DefaultPredictor:
@@ -70,7 +72,8 @@ class DefaultPredictor:
         return self._families[from_hit]
 
     def _fault(self, flight: Flight) -> str | None:
-        if len(flight) < FEWEST_POINTS:
+        known_serve = flight.from_hit and flight.stroke == STROKES[SERVE]
+        if len(flight) < (_FEWEST_OF_A_SERVE if known_serve else FEWEST_POINTS):
             return "too_short"
         if not (np.abs(flight.uv).max() < 1e6 and np.diff(flight.t).min() > 1e-7):
             return "bad_points"
@@ -80,7 +83,8 @@ class DefaultPredictor:
 def _attempts(flight: Flight) -> Iterator[Flight]:
     """The flight, then ever less of its end: it may start before the hit, or have clipped the net."""
     yield flight
-    for start in sorted({min(int(share * len(flight)), len(flight) - FEWEST_POINTS) for share in (0.25, 0.6)} - {0}):
+    spare = max(len(flight) - FEWEST_POINTS, 0)
+    for start in sorted({min(int(share * len(flight)), spare) for share in (0.25, 0.6)} - {0}):
         yield replace(flight, t=flight.t[start:], uv=flight.uv[start:], from_hit=False, recorded_t=None)
 
 

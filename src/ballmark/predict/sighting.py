@@ -14,6 +14,8 @@ _USUAL_NOISE, _USUAL_WORTH = 1.2, 3.0
 _LEAST_NOISE, _MOST_NOISE = 0.25, 25.0
 # Next to the racket a tracker is at its worst. The first point's variance is raised by this factor, fading in seconds.
 _AT_RACKET, _RACKET_TIME = 4.0, 0.04
+# The first point may even be the incoming ball, or the racket: its variance is raised by this factor as well.
+_FIRST = 20.0
 _STRAY = 1e4
 
 
@@ -44,6 +46,7 @@ def sight(flight: Flight, camera: Camera) -> Sighting:
     scale = max(camera.image_size) / 1920
     noise, smooth = inspect_points(t, flight.uv, scale)
     variances = np.where(smooth, 1 + _AT_RACKET * np.exp(t / -_RACKET_TIME), _STRAY)
+    variances[0] *= _FIRST
     points, weights = rays / rays[:, 2:], (camera.focal / noise) ** 2 / variances
     points[:, 2] = weights
     slots = (t * ((_BINS - 1e-6) / t[-1])).astype(np.int64)

@@ -82,8 +82,8 @@ def read_points(folder: Path) -> tuple[dict[int, list[Example]], Camera]:
 
 
 def _labelled(uv: np.ndarray, t: float, camera: Camera) -> Landing:
-    """A bounce's pixel put on the ground. It is good to about 2.5 pixels, and to the nearest frame."""
-    xy, *moved = camera.to_ground(uv + 2.5 * np.eye(3, 2, k=-1), TENNIS.ball.radius)
+    """A bounce's pixel put on the ground. It is good to about 5 pixels, and to the nearest frame."""
+    xy, *moved = camera.to_ground(uv + 5 * np.eye(3, 2, k=-1), TENNIS.ball.radius)
     shifts = np.array(moved) - xy
     return Landing.from_gaussian(xy, shifts.T @ shifts + np.diag([0.03, 0.1]) ** 2, t, TENNIS.court.zone(xy[1]))
 
