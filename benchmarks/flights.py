@@ -11,20 +11,21 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import numpy as np
 
+import ballmark
 from ballmark.camera import Camera
 from ballmark.evaluate import misses, score
 from ballmark.formats.camera_file import read_camera
 from ballmark.formats.flights import read_flights, read_landings
 from ballmark.formats.tables import read_table
-from ballmark.formats.tracks import read_track
 from ballmark.pipeline.forecast import add_predictions
 from ballmark.predict.default import DefaultPredictor
 from ballmark.predict.load import load_predictor
 from ballmark.predict.mixture import Mixture
-from ballmark.predict.model_file import from_weights, shipped_prior
+from ballmark.predict.model_file import from_weights, shipped_prior, to_weights
 from ballmark.records import Flight, Landing, LandingPredictor, Shot
 from ballmark.sports import TABLE_TENNIS, TENNIS, Sport
 from ballmark.synth.cameras import named_camera
@@ -96,7 +97,7 @@ def trained(folder: Path, sport: Sport) -> DefaultPredictor:
 
 
 class Points:
-    """The professional points: their shots as `analyze` finds them, and priors that did not learn from them."""
+    """The professional points: what `analyze` makes of each, given a model that did not learn from it."""
 
     def __init__(self, folder: Path) -> None:
         examples, self.camera = read_points(folder)
@@ -108,12 +109,19 @@ class Points:
             )
             for fold in range(FOLDS)
         ]
-        tracks = {n: read_track(folder / f"point_{n:03}.csv", self.camera.image_size) for n in numbers}
-        self.shots = {number: find_shots(track, self.camera, TENNIS) for number, track in tracks.items()}
+        with TemporaryDirectory() as scratch:
+            models = [Path(scratch, f"{fold}.model") for fold in range(FOLDS)]
+            for model, prior in zip(models, self.priors, strict=True):
+                model.write_bytes(to_weights(prior, TENNIS).to_bytes())
+            results = {
+                n: ballmark.analyze(folder / f"point_{n:03}.csv", camera=self.camera, lead=LEAD, model=models[fold])
+                for n, fold in self.fold.items()
+            }
+        self.shots: dict[int, Sequence[Shot]] = {number: result.shots for number, result in results.items()}
         self._steps = {
             step: (number, t)
-            for number, track in tracks.items()
-            for step, t in zip(_steps(track.uv), track.t, strict=False)
+            for number, result in results.items()
+            for step, t in zip(_steps(result.track.uv), result.track.t, strict=False)
         }
         events = read_table(folder / "events.csv", ("point", "event", "t", "u", "v"))
         places = self.camera.to_ground(events.pairs("u", "v"), TENNIS.ball.radius)
@@ -126,20 +134,22 @@ class Points:
         found = [(self._steps[step][0], round(self._steps[step][1] - t, 3)) for step, t in steps if step in self._steps]
         return Counter(found).most_common(1)[0][0]
 
-    def replay(
-        self, make: Callable[[Mixture], LandingPredictor], context: bool = True
-    ) -> list[tuple[int, Shot, Landing]]:
-        """Each shot with a labelled bounce and a prediction. Every point starts afresh, as an input of its own does."""
+    def labelled(self, shots: dict[int, Sequence[Shot]]) -> list[tuple[int, Shot, Landing]]:
+        """Each shot with a prediction and a labelled bounce."""
         matched = []
-        for number, shots in self.shots.items():
-            if not context:
-                shots = without_context(shots)
-            for shot in add_predictions(
-                [(shot, self.camera) for shot in shots], make(self.priors[self.fold[number]]), LEAD
-            ):
+        for number, played in shots.items():
+            for shot in played:
                 labels = [label for n, label in self.bounces if n == number and abs(label.t - shot.t_bounce) < 0.1]
                 matched += [(number, shot, label) for label in labels[:1] if shot.prediction]
         return matched
+
+    def replay(self, make: Callable[[Mixture], LandingPredictor], context: bool = True) -> dict[int, Sequence[Shot]]:
+        """The same shots with another predictor's answers. Every point starts afresh, as it does in `analyze`."""
+        replayed: dict[int, Sequence[Shot]] = {}
+        for number, shots in self.shots.items():
+            given = [(shot, self.camera) for shot in (shots if context else without_context(shots))]
+            replayed[number] = list(add_predictions(given, make(self.priors[self.fold[number]]), LEAD))
+        return replayed
 
 
 def without_context(shots: Sequence[Shot]) -> list[Shot]:
@@ -148,6 +158,14 @@ def without_context(shots: Sequence[Shot]) -> list[Shot]:
 
 def _steps(uv: np.ndarray) -> list[tuple[float, ...]]:
     return [tuple(row) for row in np.hstack([uv[:-1], uv[1:]]).tolist()]
+
+
+def _ratio_interval(pairs: np.ndarray) -> np.ndarray:
+    """The middle 90% of the ratio of medians, resampling whole points. Rows are point, our error, the reference's."""
+    random, points = np.random.default_rng(0), [pairs[pairs[:, 0] == number, 1:] for number in np.unique(pairs[:, 0])]
+    draws = random.integers(len(points), size=(1000, len(points)))
+    medians = np.array([np.median(np.vstack([points[k] for k in draw]), axis=0) for draw in draws])
+    return np.quantile(medians[:, 0] / medians[:, 1], [0.05, 0.95])
 
 
 class Forgetful(DefaultPredictor):
@@ -168,31 +186,40 @@ def real_tennis(data: Path, ablate: bool) -> dict[str, float]:
     found = describe("roland_garros", answers, test)
     at_lead = np.flatnonzero(test.leads == LEAD)
 
-    def summary(name: str, matched: list[tuple[int, Shot, Landing]]) -> dict[str, float]:
+    def summary(name: str, shots: dict[int, Sequence[Shot]]) -> dict[str, float]:
+        matched = points.labelled(shots)
         guesses, labels = [shot.prediction for _, shot, _ in matched], [label for *_, label in matched]
         error, far = errors(guesses, labels), np.array([label.y > 0 for label in labels])
+        measured = [shot.landing for _, shot, _ in matched]
+        to_measured, label_error = errors(guesses, measured), errors(measured, labels)
         # The reference has answers only for the flights of `roland_garros`, which leave out the hardest.
         pairs = [
-            (ours, test.reference[row])
+            (number, ours, test.reference[row])
             for ours, (number, _, label) in zip(error, matched, strict=True)
             for row in at_lead
             if origins[row][0] == number and abs(origins[row][1] + test.landings[row].t - label.t) < 0.1
         ]
-        paired, reference = np.median(pairs, axis=0)
+        _, paired, reference = np.median(pairs, axis=0)
+        low, high = _ratio_interval(np.array(pairs))
         figures = {
             "shots": len(error),
             "median_m": np.median(error),
             "median_ratio": np.median(error) / np.median(test.reference[at_lead]),
             "going_away_median_m": np.median(error[far]),
             "coming_median_m": np.median(error[~far]),
+            "to_measured_median_m": np.median(to_measured),
+            "to_measured_going_away_median_m": np.median(to_measured[far]),
+            "label_to_measured_going_away_median_m": np.median(label_error[far]),
             "paired_shots": len(pairs),
             "paired_median_m": paired,
             "paired_median_ratio": paired / reference,
+            "paired_ratio_low": low,
+            "paired_ratio_high": high,
             "coverage": score(guesses, labels, TENNIS.court).coverage,
         }
         return {f"{name}_{key}": float(value) for key, value in figures.items()}
 
-    found |= summary("points", points.replay(lambda prior: DefaultPredictor(prior, TENNIS)))
+    found |= summary("points", points.shots)
     if ablate:
         found |= summary("no_learning", points.replay(lambda prior: Forgetful(prior, TENNIS)))
         found |= summary("track_alone", points.replay(lambda prior: Forgetful(prior, TENNIS), context=False))
@@ -258,7 +285,7 @@ def main() -> None:
     for name, value in figures.items():
         low, high = TARGETS.get(name, (None, None))
         verdict = "" if high is None else f"  target {low} to {high}: {'met' if low <= value <= high else 'MISSED'}"
-        print(f"{name:<48}{value:9.3f}{verdict}")
+        print(f"{name:<56}{value:9.3f}{verdict}")
 
 
 if __name__ == "__main__":
