@@ -140,6 +140,12 @@ class Camera:
             reach = (height - self.position[2]) / rays[..., 2:]
             return self.position[:2] + np.where(reach > 0, reach, np.nan) * rays[..., :2]
 
+    def ground_per_pixel(self, xy: ArrayLike) -> np.ndarray:
+        """(2, 2) metres in x and y (rows) that one pixel in u and v (columns) spans on the ground at `xy`."""
+        step = 1e-3
+        uv, *beside = self.project(np.append(np.asarray(xy, float), 0.0) + step * np.eye(3, k=-1))
+        return np.linalg.pinv((np.array(beside) - uv).T / step)
+
     def ground_covariance(self, xy: ArrayLike) -> np.ndarray:
         """(2, 2) covariance that the camera's own uncertainty gives a point measured on the ground at `xy`."""
         if self.covariance is None:

@@ -20,7 +20,7 @@ def describe(camera: Camera, court: Court) -> list[tuple[str, str]]:
         if not ((uv >= 0) & (uv < camera.image_size)).all():
             rows.append((label, "its middle is out of the picture"))
             continue
-        pixel = np.linalg.norm(camera.to_ground(uv + np.eye(2)) - [0, end], axis=1).max()
+        pixel = np.linalg.norm(camera.ground_per_pixel([0, end]), axis=1).max()
         sd = np.sqrt(np.trace(camera.ground_covariance([0, end])))
         rows.append((label, f"placed to {100 * sd:.1f} cm; a pixel there spans {100 * pixel:.1f} cm"))
     return rows

@@ -1,5 +1,7 @@
 """The `ballmark` command."""
 
+import atexit
+import gc
 import importlib
 import os
 import sys
@@ -30,6 +32,9 @@ app.add_typer(_group("Measure a paper's tables again.", REPRODUCTIONS), name="re
 def main() -> None:
     # Our matrices are tiny: idle BLAS threads would only spin on the core that decodes.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Otherwise the collector scans numba's objects over and over, and again at exit: a quarter of a short run.
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)
     try:
         typer.main.get_command(app).main(prog_name="ballmark")
     except (BallmarkError, OSError) as error:

@@ -1,7 +1,5 @@
 """`ballmark predict`"""
 
-import atexit
-import gc
 import sys
 from collections import Counter
 from pathlib import Path
@@ -23,9 +21,6 @@ def register(app: typer.Typer) -> None:
         doubles: Doubles = False,
     ) -> None:
         """Predict where each flight in a table will land."""
-        # Otherwise the collector scans numba's objects over and over, and again at exit: a quarter of the run.
-        gc.set_threshold(200_000)
-        atexit.register(gc.freeze)
         from ballmark.formats.camera_file import read_camera
         from ballmark.formats.flights import read_flights, write_predictions
         from ballmark.formats.outputs import check_output

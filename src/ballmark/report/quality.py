@@ -70,11 +70,9 @@ def resolve_lines(camera: Camera, court: Court) -> list[Resolution]:
 
 
 def _resolve(camera: Camera, court: Court, name: str, y: float) -> Resolution:
-    step = 1e-3
     for x in sorted(np.linspace(-court.half_width, court.half_width, 9), key=abs):
-        uv, right, farther = camera.project([(x, y, 0), (x + step, y, 0), (x, y + step, 0)])
+        uv = camera.project([x, y, 0])
         if (uv >= 0).all() and (uv < camera.image_size).all():
-            ground_per_pixel = np.linalg.pinv(np.column_stack([right - uv, farther - uv]) / step)
-            across, along = np.linalg.norm(ground_per_pixel, axis=1).tolist()
+            across, along = np.linalg.norm(camera.ground_per_pixel([x, y]), axis=1).tolist()
             return Resolution(name, across, along, max(across, along) > COARSE * court.half_length)
     return Resolution(name, math.nan, math.nan, False)

@@ -1,0 +1,25 @@
+"""What the stages hand to each other: Frame -> Candidates -> Track -> Flight -> Landing -> Shot -> Analysis.
+
+Pixels are those of the picture as displayed, at source size. Positions are in the court frame. Unknown is NaN.
+"""
+
+from ballmark.records.analysis import Analysis
+from ballmark.records.flights import Flight, Incoming, Landing, Shot
+from ballmark.records.pictures import Candidates, Frame, Track
+from ballmark.records.protocols import BallDetector, LandingPredictor
+from ballmark.records.scenes import Scene, Skipped
+
+__all__ = [
+    "Analysis",
+    "BallDetector",
+    "Candidates",
+    "Flight",
+    "Frame",
+    "Incoming",
+    "Landing",
+    "LandingPredictor",
+    "Scene",
+    "Shot",
+    "Skipped",
+    "Track",
+]

@@ -1,0 +1,41 @@
+"""The result for a whole recording."""
+
+import math
+from dataclasses import dataclass, field
+
+from ballmark.camera import Camera
+from ballmark.records.flights import Shot
+from ballmark.records.pictures import Track
+from ballmark.records.scenes import Scene, Skipped
+
+
+@dataclass(frozen=True, eq=False)
+class Analysis:
+    """Everything learned from one recording."""
+
+    source: str
+    """Path of the video or track table."""
+    sport: str
+    doubles: bool
+    track: Track
+    scenes: tuple[Scene, ...]
+    shots: tuple[Shot, ...]
+    skipped: tuple[Skipped, ...] = ()
+    notes: tuple[str, ...] = ()
+    """What the reader must know, such as damage to the file."""
+    settings: dict[str, str | float | bool | None] = field(default_factory=dict)
+    """What made this result: `lead`, `model`, `detector`, `fps`, `version`."""
+    still: bytes | None = None
+    """A JPEG of one frame, at any scale, taken at `still_t`; None for a track table."""
+    still_t: float = math.nan
+    shot_stills: dict[int, tuple[float, bytes]] = field(default_factory=dict)
+    """By shot number: the time and a small JPEG of a whole frame near its bounce."""
+    simulated: bool = False
+
+    @property
+    def camera(self) -> Camera:
+        """The longest scene's."""
+        return max(self.scenes, key=lambda scene: scene.stop - scene.start).camera
+
+    def scene_at(self, t: float) -> Scene | None:
+        return next((scene for scene in self.scenes if scene.start <= t <= scene.stop), None)

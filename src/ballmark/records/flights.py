@@ -1,0 +1,108 @@
+"""One ball, from its hit to its landing."""
+
+import math
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ballmark.court import Zone
+from ballmark.records.shapes import check_shape
+
+
+@dataclass(frozen=True, eq=False)
+class Incoming:
+    """The ball on its way to a stroke, fitted only to what was seen before that stroke."""
+
+    t: float
+    """On the stroke's flight's clock."""
+    state: np.ndarray
+    """(13,) as laid out in `physics.flight`, after the ball's last bounce or hit."""
+    covariance: np.ndarray
+
+
+@dataclass(frozen=True, eq=False)
+class Flight:
+    """One ball on its way to a bounce. The last point may be any time before it."""
+
+    t: np.ndarray
+    """(n,) rising capture times in real seconds, on any clock."""
+    uv: np.ndarray
+    """(n, 2), all seen."""
+    from_hit: bool = False
+    """The first point is the hit."""
+    name: str = ""
+    stroke: str | None = None
+    """`serve`, `rally` or `feed`, where what came before the hit tells."""
+    incoming: Incoming | None = None
+    recorded_t: np.ndarray | None = None
+    """(n,) the points' times on the recording's clock, which differs in slow motion and with repeated frames."""
+
+    def __post_init__(self) -> None:
+        check_shape("Flight.uv", self.uv, (len(self.t), 2))
+
+    def __len__(self) -> int:
+        return len(self.t)
+
+    def first(self, count: int) -> "Flight":
+        recorded_t = None if self.recorded_t is None else self.recorded_t[:count]
+        return replace(self, t=self.t[:count], uv=self.uv[:count], recorded_t=recorded_t)
+
+
+@dataclass(frozen=True)
+class Landing:
+    """Under the ball's centre at first contact, with Gaussian uncertainty. All NaN unless `status` is `ok`."""
+
+    x: float = math.nan
+    y: float = math.nan
+    sd_x: float = math.nan
+    sd_y: float = math.nan
+    corr: float = math.nan
+    t: float = math.nan
+    """On the flight's clock."""
+    p_in: float = math.nan
+    status: str = "ok"
+
+    @classmethod
+    def from_gaussian(cls, xy: np.ndarray, covariance: np.ndarray, t: float, zone: Zone) -> "Landing":
+        sd_x, sd_y = np.sqrt(np.diag(covariance)).tolist()
+        corr = float(covariance[0, 1]) / max(sd_x * sd_y, 1e-18)
+        return cls(float(xy[0]), float(xy[1]), sd_x, sd_y, corr, float(t), zone.probability(xy, covariance))
+
+    @property
+    def ok(self) -> bool:
+        return self.status == "ok"
+
+    @property
+    def xy(self) -> np.ndarray:
+        return np.array([self.x, self.y])
+
+    @property
+    def covariance(self) -> np.ndarray:
+        shared = self.corr * self.sd_x * self.sd_y
+        return np.array([[self.sd_x**2, shared], [shared, self.sd_y**2]])
+
+
+@dataclass(frozen=True, eq=False)
+class Shot:
+    """One stroke or feed. `t_hit`, `t_bounce`, `pred_t` and the times in `path` are on the recording's clock."""
+
+    stroke: str
+    """`serve`, `rally` or `feed`."""
+    t_hit: float
+    t_bounce: float
+    call: str
+    """`in`, `out`, `close`; or, with no landing, `net`, `volleyed` or `unseen`."""
+    landing: Landing | None
+    margin: float
+    speed: float
+    net_clearance: float
+    flight_time: float
+    flight: Flight
+    """What was seen from the hit up to the bounce, in the scene's reference view."""
+    path: np.ndarray
+    """(n, 4) t, x, y, z of the fitted flight, from the hit to its end."""
+    number: int = 0
+    pred_t: float = math.nan
+    prediction: Landing | None = None
+    forecasts: tuple[tuple[float, Landing], ...] = ()
+    """How the prediction closed in: the time of the newest frame, and the landing predicted then."""
