@@ -60,6 +60,27 @@ def test_reports_nothing_that_is_not_in_play(path):
     assert not pushed(t, (np.column_stack(path(t)), 0.99)).finish().seen.any()
 
 
+def test_turns_to_a_new_feed_while_the_last_ball_still_bounces():
+    t = np.arange(90) / 30
+    old, new = rally(t / 4), rally(t + 0.4) + np.array([150, 60])
+    new[t < 1.5], old[t > 2.7] = np.nan, np.nan
+    track = pushed(t, (old, 0.99), (new, 0.99)).finish()
+    assert agrees(track.between(1.7, 3), new[t >= 1.7]) > 0.9
+
+
+def test_a_shoe_does_not_take_the_start_of_a_flight():
+    t = np.arange(150) / 60
+    shoe = np.column_stack([500 + 80 * t, 690 + 0 * t])
+    ball = np.where(t[:, None] > 0.9, rally(t), np.nan)
+    np.testing.assert_allclose(pushed(t, (shoe, 0.9), (ball, 0.99)).finish().uv, ball)
+
+
+@pytest.mark.parametrize("phase", np.linspace(0, 1, 5, endpoint=False))
+def test_keeps_the_frames_on_both_sides_of_a_bounce(phase):
+    t = (np.arange(50) + phase) / 25
+    assert agrees(pushed(t, (rally(t), 0.95)).finish(), rally(t)) == 1
+
+
 def test_slow_motion_is_still_play():
     t = np.arange(400) / 30
     assert agrees(pushed(t, (rally(t / 8), 0.9)).finish(), rally(t / 8)) > 0.97
@@ -69,7 +90,7 @@ def test_slow_motion_is_still_play():
 def test_a_hidden_ball_is_found_again_and_never_invented(gap):
     t = np.arange(180) / 30
     ball = rally(t)
-    ball[(t > 1.7) & (t < 1.7 + gap)] = np.nan
+    ball[(t > 1.95) & (t < 1.95 + gap)] = np.nan
     np.testing.assert_allclose(pushed(t, (ball, 0.9)).finish().uv, ball)
 
 

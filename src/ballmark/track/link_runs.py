@@ -18,6 +18,7 @@ _STRAIGHT = 1.5
 _LARGEST_DIAMETER = 0.0075
 """In pictures. A ball close to the lens leaves the picture before it has gone many of its own diameters."""
 _LEAP_GAP = 0.09
+_IDLE = 0.15
 _GLIMPSE = 0.3
 
 
@@ -47,8 +48,9 @@ def _flying_pieces(run: np.ndarray) -> np.ndarray:
     kinked = run[:, JOIN] != SMOOTH
     leaps[1:] = run[1:, T] - run[:-1, T] > np.where(kinked[1:], _LEAP_GAP, 2 * _LEAP_GAP)
     leaps[1:-1] |= kinked[1:-1] & (speed[1:-1] > 2 * np.maximum(speed[:-2], speed[2:]) + 0.2)
-    pieces = _spans(leaps)
     least_pace = min(BRISK, 0.5 * run[:, PACE].max())
+    leaps[3:] |= kinked[3:] & (run[2:-1, PACE] < _IDLE * least_pace)
+    pieces = _spans(leaps)
     keep = np.zeros(len(run), bool)
     flying = []
     for index, (first, stop) in enumerate(pieces):

@@ -18,20 +18,62 @@ JOINS = 4
 START, SECOND, KINK, SMOOTH = range(JOINS)
 """How a node joins the one before: as a new ball, as its second sighting, after a bounce or hit, or in flight."""
 
+BRISK = 25.0
+"""Ball diameters a second up or down the picture: 1.7 m/s for a tennis ball."""
+
 _LONGEST_GAP = 0.5
-_START_COST = 11.0
-_KINK_COST = 3.5
-_GAP_COST = 1.2
-_KINK_AGAIN_COST = 1.5
-_HOPELESS = 8.0
 _FASTEST = 4.0
 _JITTER = 0.0015
 _ACCELERATION = 0.8
-BRISK = 25.0
-"""Ball diameters a second up or down the picture: 1.7 m/s for a tennis ball."""
+_LONG_JUMP = 0.08
+
+_START_COST = 11.0
+_KINK_COST = 3.5
+_KINK_AGAIN_COST = 1.5
+_SAME_TURN_SHARE = 0.25
+_GAP_COST = 1.2
+_HOPELESS = 8.0
+
 _IDLE_SHARE, _MOST_IDLE = 0.35, 0.9
-_PACE_MEMORY = 0.4
-_PACE_ACROSS_KINK, _PACE_ACROSS_GAP = 0.7, 0.2
+_CLEAR, _HASTE = 4.0, 0.8
+_PACE_MEMORY, _PACE_ACROSS_GAP, _PACE_ACROSS_KINK = 0.4, 0.15, 0.75
+
+Step = tuple[float, float, float, float, float]
+"""A join's cost, its distance from where the ball was expected, and the new `VX`, `VY` and `CLIMB`."""
+
+
+@compiled
+def _turning(nodes: np.ndarray, j: int, dx: float, dy: float, dt: float, step: float, jitter: float) -> Step:
+    """From node `j` in any direction."""
+    distance, speed = math.sqrt(dx * dx + dy * dy), math.hypot(nodes[j, VX], nodes[j, VY])
+    reach = max(distance, 0.5 * speed * dt) + 3.0 * jitter + 0.1 * dt
+    cost = (0.0 if nodes[j, JOIN] == START else _KINK_COST) + 1.4 * math.log(reach / (3.0 * jitter))
+    if nodes[j, JOIN] == KINK:
+        # A bounce between two frames bends the path at both, and should be paid for once.
+        was_flying = nodes[j - int(nodes[j, BACK]), JOIN] == SMOOTH
+        one_turn = was_flying and dt < 2.2 * step and max(speed * step, distance) < _LONG_JUMP
+        cost = _SAME_TURN_SHARE * cost if one_turn else cost + _KINK_AGAIN_COST
+    return cost, distance, dx / dt, dy / dt, 0.0
+
+
+@compiled
+def _flying(
+    nodes: np.ndarray, j: int, dx: float, dy: float, dt: float, step: float, jitter: float, weight: float
+) -> Step:
+    """From node `j` straight on. Repeated and dropped frames upset the distance covered, but not the direction."""
+    vx, vy, climb = nodes[j, VX], nodes[j, VY], nodes[j, CLIMB]
+    speed = math.hypot(vx, vy)
+    ux, uy = (vx / speed, vy / speed) if speed > 0 else (1.0, 0.0)
+    along, across = dx * ux + dy * uy - speed * dt, dx * uy - dy * ux
+    across_sd = jitter + 0.06 * speed * dt + 0.5 * _ACCELERATION * dt * (dt + step)
+    along_sd = across_sd + 0.3 * speed * step + 0.1 * speed * dt
+    miss = along * along / (along_sd * along_sd) + across * across / (across_sd * across_sd)
+    cost = 3.0 * math.log(1.0 + miss / 4.0) + 0.02 * miss
+    cost += weight * 0.25 * math.log(along_sd * across_sd / (jitter * jitter))
+    cost += _GAP_COST * math.log(across_sd / (jitter + 0.06 * speed * step + _ACCELERATION * step * step))
+    stray, share = math.hypot(along, across), dt / (dt + 0.012)
+    climb = climb + dt / (dt + 0.04) * (dy / dt - climb) if stray < 0.5 * _LONG_JUMP else 0.0
+    return cost, stray, vx + share * (dx / dt - vx), vy + share * (dy / dt - vy), climb
 
 
 @compiled
@@ -45,55 +87,41 @@ def extend(nodes: np.ndarray, first: int, stop: int, best: int, step: float) -> 
     weight = min(1.0, math.sqrt(30.0 * step))
     new_best, new_lead = best, lead
     for i in range(first, stop):
-        join = (i - first) % JOINS
+        join, size, evidence = (i - first) % JOINS, nodes[i, SIZE], nodes[i, EVIDENCE]
         nodes[i, JOIN] = join
         nodes[i, VX] = nodes[i, VY] = nodes[i, CLIMB] = nodes[i, PACE] = nodes[i, BACK] = 0.0
         if join == START:
-            nodes[i, MERIT] = lead - _START_COST + weight * min(nodes[i, EVIDENCE], 2.0)
+            nodes[i, MERIT] = lead - _START_COST + weight * min(evidence, 2.0)
             nodes[i, BACK] = i - best if best >= 0 else 0
             continue
         nodes[i, MERIT] = lead - _START_COST - _HOPELESS
-        jitter = _JITTER + 0.1 * nodes[i, SIZE]
+        jitter, idle = _JITTER + 0.1 * size, min(evidence, _IDLE_SHARE * evidence, _MOST_IDLE)
         for j in range(first - 1, -1, -1):
             dt = max(nodes[i, T] - nodes[j, T], 0.5 * step)
             if dt > _LONGEST_GAP:
                 break
-            if (nodes[j, JOIN] == START) != (join == SECOND):
-                continue
-            if nodes[j, MERIT] + weight * nodes[i, EVIDENCE] <= nodes[i, MERIT]:
+            if (nodes[j, JOIN] == START) != (join == SECOND) or nodes[j, MERIT] + weight * evidence <= nodes[i, MERIT]:
                 continue
             dx, dy = nodes[i, X] - nodes[j, X], nodes[i, Y] - nodes[j, Y]
-            distance = math.sqrt(dx * dx + dy * dy)
-            if distance > (_FASTEST + 200.0 * nodes[i, SIZE]) * dt:
+            speed = math.sqrt(dx * dx + dy * dy) / dt
+            if speed > _FASTEST + 200.0 * size:
                 continue
-            vx, vy, pace = nodes[j, VX], nodes[j, VY], nodes[j, PACE] * math.exp(-dt / _PACE_MEMORY)
-            speed, climb = math.sqrt(vx * vx + vy * vy), nodes[j, CLIMB]
-            if join != SMOOTH:
-                reach = max(distance, 0.5 * speed * dt) + 3.0 * jitter + 0.1 * dt
-                cost = (0.0 if join == SECOND else _KINK_COST) + 1.4 * math.log(reach / (3.0 * jitter))
-                cost += _KINK_AGAIN_COST * (nodes[j, JOIN] == KINK)
-                vx, vy, climb = dx / dt, dy / dt, 0.0
-                pace *= _PACE_ACROSS_KINK * math.exp(-dt / _PACE_ACROSS_GAP)
+            pace = nodes[j, PACE] * math.exp(-dt / _PACE_MEMORY - max(dt - 2.0 * step, 0.0) / _PACE_ACROSS_GAP)
+            if join == SMOOTH:
+                cost, stray, vx, vy, climb = _flying(nodes, j, dx, dy, dt, step, jitter, weight)
+                if evidence > _CLEAR:
+                    # Of two balls in the air, the faster is the new feed.
+                    haste = min(speed, math.hypot(nodes[j, VX], nodes[j, VY])) / size / BRISK
+                    cost -= weight * _HASTE * math.log(min(max(haste, 1.0), 12.0))
             else:
-                # Repeated and dropped frames upset the distance covered, but not the direction.
-                ux, uy = (vx / speed, vy / speed) if speed > 0 else (1.0, 0.0)
-                across_sd = jitter + 0.06 * speed * dt + 0.5 * _ACCELERATION * dt * (dt + step)
-                along_sd = across_sd + 0.3 * speed * step + 0.1 * speed * dt
-                along, across = (dx * ux + dy * uy - speed * dt) / along_sd, (dx * uy - dy * ux) / across_sd
-                miss = along * along + across * across
-                cost = weight * 0.25 * math.log(along_sd * across_sd / (jitter * jitter))
-                cost += _GAP_COST * math.log(across_sd / (jitter + 0.06 * speed * step + _ACCELERATION * step * step))
-                cost += 3.0 * math.log(1.0 + miss / 4.0) + 0.02 * miss
-                share = dt / (dt + 0.012)
-                vx, vy = vx + share * (dx / dt - vx), vy + share * (dy / dt - vy)
-                climb += dt / (dt + 0.04) * (dy / dt - climb)
-                pace = max(pace, min(abs(climb) / nodes[i, SIZE], 2 * BRISK))
+                cost, stray, vx, vy, climb = _turning(nodes, j, dx, dy, dt, step, jitter)
+                pace *= _PACE_ACROSS_KINK
+            # After a long jump it may be another thing, which must not borrow the ball's pace.
+            pace = max(pace * math.exp(-stray * stray / (_LONG_JUMP * _LONG_JUMP)), min(abs(climb) / size, 2 * BRISK))
             # A ball in play keeps its height only for moments; a shoe, a head or a rolling ball does so for long.
             vigour = min(pace / BRISK, 1.0)
-            idle = min(nodes[i, EVIDENCE], _IDLE_SHARE * nodes[i, EVIDENCE], _MOST_IDLE)
-            evidence = idle + vigour * vigour * (nodes[i, EVIDENCE] - idle)
             missed = min(0.2 * weight * max(dt / step - 1.5, 0.0), 1.5)
-            merit = nodes[j, MERIT] + weight * evidence - cost - missed
+            merit = nodes[j, MERIT] + weight * (idle + vigour * vigour * (evidence - idle)) - cost - missed
             if merit > nodes[i, MERIT]:
                 nodes[i, MERIT], nodes[i, BACK] = merit, i - j
                 nodes[i, VX], nodes[i, VY], nodes[i, CLIMB], nodes[i, PACE] = vx, vy, climb, pace
