@@ -1,6 +1,7 @@
 """How hot loops are compiled."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from typing import TypeVar, cast
 
 import numba
@@ -13,5 +14,8 @@ _FAST_MATH = {"reassoc", "contract", "arcp", "nsz", "afn"}
 
 def compiled(function: Function) -> Function:
     """Compile on first call, cache on disk, and release the GIL while running."""
-    jit = numba.njit(cache=True, nogil=True, fastmath=_FAST_MATH, error_model="numpy", no_cfunc_wrapper=True)
-    return cast(Function, jit(function))
+    kernel = numba.njit(nogil=True, fastmath=_FAST_MATH, error_model="numpy", no_cfunc_wrapper=True)(function)
+    # With nowhere to write a cache, as in a read-only container, each run compiles afresh.
+    with suppress(RuntimeError):
+        kernel.enable_caching()
+    return cast(Function, kernel)

@@ -46,6 +46,14 @@ def test_someone_elses_file_is_never_replaced(tmp_path):
     assert contents(tmp_path) == {"b": "mine"}
 
 
+def test_a_result_that_was_edited_is_set_aside(tmp_path):
+    for edit in ("my notes", "more notes"):
+        fill(tmp_path, {"a.csv": "old"})
+        (tmp_path / "a.csv").write_text(edit)
+    fill(tmp_path, {"a.csv": "new"})
+    assert contents(tmp_path) == {"a.csv": "new", "a.edited-1.csv": "my notes", "a.edited-2.csv": "more notes"}
+
+
 def test_an_input_is_never_replaced_or_removed(tmp_path):
     fill(tmp_path, {"a": "old"})
     with pytest.raises(InputError, match="also an input"):
@@ -57,7 +65,11 @@ def test_an_input_is_never_replaced_or_removed(tmp_path):
 def test_a_manifest_cannot_reach_outside_its_folder(tmp_path):
     (tmp_path / "precious").write_text("mine")
     (folder := tmp_path / "out").mkdir()
-    manifest = {"version": 1, "files": ["../precious", str(tmp_path / "precious"), ".."], "made_from": None}
+    manifest = {
+        "version": 1,
+        "files": dict.fromkeys(["../precious", str(tmp_path / "precious"), ".."]),
+        "made_from": None,
+    }
     (folder / ".ballmark-analyze.json").write_text(json.dumps(manifest))
     fill(folder, {"a": "new"})
     assert (tmp_path / "precious").read_text() == "mine"

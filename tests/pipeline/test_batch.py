@@ -1,3 +1,4 @@
+import os
 import shutil
 import socket
 import subprocess
@@ -8,10 +9,12 @@ from contextlib import ExitStack
 
 import pytest
 
+import ballmark
 from ballmark.formats.camera_file import write_camera
 from ballmark.formats.tracks import write_track
 from ballmark.pipeline import pieces
 from ballmark.pipeline.inputs import expand, name_folders
+from ballmark.pipeline.workers import local_workers
 
 
 def test_a_batch_keeps_namesakes_apart_passes_a_bad_file_and_resumes(rally_result, run_ballmark, tmp_path):
@@ -41,6 +44,32 @@ def test_a_batch_keeps_namesakes_apart_passes_a_bad_file_and_resumes(rally_resul
     assert rows("set") == rows("set-2")
     assert run(tuesday, monday, "--lead", 0.2).out.count("already done") == 0
     assert name_folders([tmp_path / "wednesday/SET.mp4"], out)[tmp_path / "wednesday/SET.mp4"].name == "SET-3"
+
+
+def test_results_keep_their_folder_when_their_recording_moves_or_goes(rally_result, tmp_path):
+    first, moved, other = (tmp_path / card / "IMG_1.csv" for card in ("card", "archive", "next-card"))
+    write_track(first, rally_result.track)
+    write_track(other, rally_result.track.between(0, 4))
+    ballmark.analyze(first, camera=rally_result.camera).save(tmp_path / "out/IMG_1")
+    first.parent.rename(moved.parent)
+    assert [folder.name for folder in name_folders([other, moved], tmp_path / "out").values()] == ["IMG_1-2", "IMG_1"]
+
+
+def test_results_of_an_input_that_has_changed_are_not_passed_off_as_its_own(rally_result, run_ballmark, tmp_path):
+    write_track(track := tmp_path / "set.csv", rally_result.track)
+    ballmark.analyze(track, camera=rally_result.camera).save(tmp_path / "out/set")
+    track.write_text("something else")
+    assert run_ballmark("report", tmp_path / "out").status == 1
+    for page in ("index.html", "set/report.html"):
+        assert "earlier file of this name" in (tmp_path / "out" / page).read_text()
+
+
+def test_a_task_that_kills_its_process_fails_alone():
+    with local_workers() as (executor, _):
+        fatal, *others = executor.submit(os._exit, 1), *(executor.submit(abs, -n) for n in range(4))
+        assert [task.result() for task in others] == [0, 1, 2, 3]
+        with pytest.raises(ballmark.BallmarkError, match="died"):
+            fatal.result()
 
 
 def test_a_folder_stands_for_its_videos_but_not_for_ones_that_we_wrote(tmp_path):

@@ -37,6 +37,7 @@ def analyze(
     doubles: Doubles = False,
 ) -> None:
     """Find every shot: where it landed, the call, and how well it was predicted."""
+    from ballmark.formats.tracks import is_track
     from ballmark.pipeline.inputs import expand, name_folders
     from ballmark.pipeline.result import Output
     from ballmark.pipeline.settings import Settings
@@ -45,6 +46,13 @@ def analyze(
     if video:
         settings = replace(settings, forecasts=_VIDEO_FORECASTS)
     sources = expand(inputs)
+    tables = [source for source in sources if is_track(source)]
+    if len(tables) == len(sources):
+        settings.camera_for(tables[0])
+    if fps is not None and not tables:
+        print("--fps is for track tables. A video has its own times, and slow motion is detected.", file=sys.stderr)
+    if video and tables:
+        print("A track table has no pictures, so it gets no annotated video.", file=sys.stderr)
     if len(inputs) == 1 and sources == inputs:
         _analyze_one(sources[0], Output(output, video, camera), settings, scheduler)
     else:
@@ -91,10 +99,11 @@ def _offer_click_page(source: Path, folder: Path, settings: "Settings") -> str:
 
 
 def _analyze_many(outputs: dict[Path, "Output"], root: Path, settings: "Settings", scheduler: str | None) -> None:
-    from ballmark.formats.folder import check_free
-    from ballmark.pipeline.batch import INDEX, INDEX_OWNER, run_batch, write_index
+    from ballmark.formats.outputs import check_output
+    from ballmark.pipeline.batch import run_batch, write_index
+    from ballmark.report.redraw import INDEX
 
-    check_free(root, INDEX_OWNER, [INDEX])
+    check_output(root / INDEX, "page")
     outcomes = []
     with progress_bar(f"{len(outputs)} inputs", len(outputs)) as advance:
         for outcome in run_batch(outputs, settings, scheduler):

@@ -1,6 +1,7 @@
 """The `ballmark` command."""
 
 import atexit
+import errno
 import gc
 import importlib
 import os
@@ -37,6 +38,16 @@ def main() -> None:
     atexit.register(gc.freeze)
     try:
         typer.main.get_command(app).main(prog_name="ballmark")
-    except (BallmarkError, OSError) as error:
-        print(f"ballmark: {error}", file=sys.stderr)
-        sys.exit(2 if isinstance(error, InputError) else 1)
+    except BallmarkError as error:
+        _fail(str(error), 2 if isinstance(error, InputError) else 1)
+    except OSError as error:
+        if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+            _fail(f"{error.strerror}. Earlier results are unchanged. Make room, or choose another output.", 1)
+        if error.filename:
+            _fail(f"{error.filename}: {error.strerror}. Check the path.", 2)
+        _fail(str(error), 1)
+
+
+def _fail(message: str, status: int) -> None:
+    print(f"ballmark: {message}", file=sys.stderr)
+    sys.exit(status)

@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from ballmark.cli.options import CameraFile, OutputFile, Seed, SportName
+from ballmark.cli.options import CameraFile, Doubles, OutputFile, Seed, SportName
 from ballmark.errors import InputError
 
 Method = StrEnum("Method", ["default", "pidtc", "transformer", "lstm", "gru", "rnn"])
@@ -27,6 +27,7 @@ def register(app: typer.Typer) -> None:
         ] = False,
         picture: Annotated[Path | None, typer.Option(help="For a network: a frame in which to find the lines.")] = None,
         sport: SportName = "tennis",
+        doubles: Doubles = False,
         seed: Seed = 0,
     ) -> None:
         """Fit a predictor to your own flights and their landings."""
@@ -40,7 +41,10 @@ def register(app: typer.Typer) -> None:
         check_output(output, "model", flights, landings, camera, picture)
         if method == Method.default and (paper_protocol or picture):
             raise InputError("--paper-protocol and --picture are for the networks. Drop them, or add --method pidtc.")
-        game, view, labels, seen = get_sport(sport), read_camera(camera), read_landings(landings), read_flights(flights)
+        if method == Method.default and epochs:
+            print("The default method has no epochs, so --epochs changes nothing.", file=sys.stderr)
+        game, view = get_sport(sport, doubles), read_camera(camera)
+        labels, seen = read_landings(landings), read_flights(flights)
         labelled = [flight for flight in seen if flight.name in labels]
         if not labelled:
             raise InputError(f"No flight in {flights} has a landing in {landings}. Their flight columns must match.")

@@ -18,7 +18,7 @@ def replacing(path: Path) -> Iterator[Path]:
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         scratch.touch()
-    except (PermissionError, FileExistsError, NotADirectoryError) as error:
+    except OSError as error:
         raise InputError(f"Cannot write {path}: {error.strerror}. Choose another output.") from error
     try:
         yield scratch

@@ -17,7 +17,8 @@ _LARGEST_SIDE = 32_768
 _MOST_NESTING = 1000
 
 
-def read_camera(path: Path) -> Camera:
+def read_camera(path: str | Path) -> Camera:
+    path = Path(path)
     text = read_text(path, MEGABYTE)
     if text.startswith("%YAML"):
         raise InputError(f"{path} holds only a lens. Fit the camera's place with `ballmark calibrate --lens`.")

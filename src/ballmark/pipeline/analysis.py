@@ -9,7 +9,7 @@ from functools import partial
 from pathlib import Path
 
 from ballmark.camera import Camera
-from ballmark.errors import CourtNotFoundError, InputError
+from ballmark.errors import CourtNotFoundError
 from ballmark.formats.fingerprint import fingerprint
 from ballmark.formats.tracks import is_track, read_track
 from ballmark.pipeline.forecast import add_predictions
@@ -76,14 +76,9 @@ def scan_video(path: Path, settings: Settings, progress: Callable[[float], None]
 
 
 def read_table_piece(path: Path, settings: Settings) -> Piece:
-    camera = settings.camera
-    if camera is None:
-        raise InputError(
-            f"{path} is a track table, which shows no court. "
-            "Give its camera with --camera; `ballmark calibrate` makes one."
-        )
+    camera = settings.camera_for(path)
     track = read_track(path, camera.image_size, settings.fps)
-    scene = Scene(*(track.t[[0, -1]].tolist() if len(track) else (0.0, 0.0)), camera)
+    scene = Scene(float(track.t[0]), float(track.t[-1]), camera)
     # The user's own track is kept whole.
     return replace(find_piece(track, [scene], settings.sport), track=track)
 

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from ballmark.errors import InputError
+from ballmark.formats.fingerprint import fingerprint
 from ballmark.formats.folder import made_from
 from ballmark.pipeline.result import ANNOTATED, OWNER
 
@@ -50,15 +51,22 @@ def expand(paths: Sequence[Path]) -> list[Path]:
 
 def name_folders(sources: Sequence[Path], root: Path) -> dict[Path, Path]:
     """`root/<stem>`, or `<stem>-2` and so on where that belongs to another input, of this run or an earlier one."""
-    earlier = {folder: made_from(folder, OWNER) for folder in sorted(root.glob("*/"))}
-    owners = {folder: Path(origin["source"]) for folder, origin in earlier.items() if isinstance(origin, dict)}
-    homes = {source: folder for folder, source in owners.items()}
+    earlier = {folder: origin for folder in root.glob("*/") if isinstance(origin := made_from(folder, OWNER), dict)}
+    homes = {Path(origin["source"]): folder for folder, origin in sorted(earlier.items())}
     # Folded, because some file systems ignore letter case.
-    taken = {folder.name.casefold() for folder, source in owners.items() if source.exists()} | {"index.html"}
-    folders = {}
+    taken = {folder.name.casefold() for folder in earlier} | {"index.html"}
+    folders: dict[Path, Path] = {}
+
+    def is_free(name: str, source: Path) -> bool:
+        origin = earlier.get(root / name)
+        if origin is None or root / name in folders.values():
+            return name.casefold() not in taken
+        # A recording that was moved keeps its folder. One that is merely gone, as on a card taken out, does too.
+        return not Path(origin["source"]).exists() and source.exists() and origin["contents"] == fingerprint(source)
+
     for source in sources:
         stem = source.absolute().stem.strip(".") or "input"
         names = itertools.chain([stem], (f"{stem}-{k}" for k in itertools.count(2)))
-        folders[source] = homes.get(source.resolve()) or root / next(n for n in names if n.casefold() not in taken)
+        folders[source] = homes.get(source.resolve()) or root / next(name for name in names if is_free(name, source))
         taken.add(folders[source].name.casefold())
     return folders

@@ -101,7 +101,7 @@ def scan_piece(
         ],
         skipped=_clipped(skipped, start, stop),
         damaged_at=[t for t in video.damaged_at if start <= t < stop],
-        still=longest and stills.large_within(longest.start, longest.stop),
+        still=stills.large_within(longest.start, longest.stop) if longest else None,
     )
 
 

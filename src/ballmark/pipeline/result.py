@@ -1,7 +1,9 @@
 """An analysis that can save and show itself."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, fields
 from pathlib import Path
+from threading import Event
 from typing import TYPE_CHECKING
 
 from ballmark.errors import InputError
@@ -10,8 +12,9 @@ from ballmark.formats.fingerprint import fingerprint
 from ballmark.formats.folder import check_free, staged
 from ballmark.formats.results import RESULT_FILES, read_results, shot_columns, write_results
 from ballmark.formats.tracks import is_track
-from ballmark.records import Analysis
+from ballmark.records import Analysis, Frame
 from ballmark.report.page import render_report
+from ballmark.video.ahead import read_ahead
 from ballmark.video.file import read_frames
 
 if TYPE_CHECKING:
@@ -35,8 +38,14 @@ class Output:
         names = [*RESULT_FILES, REPORT, *[ANNOTATED] * self.video]
         check_free(self.folder, OWNER, [name for name in names if not self._is_given_camera(name)])
 
-    def write(self, analysis: Analysis, made_from: object = None) -> None:
+    def write(self, analysis: Analysis, recipe: object = None, stop: Event | None = None) -> None:
+        """`recipe` is what a batch compares to see whether it can resume; `stop` abandons the annotated video."""
         source = Path(analysis.source)
+        made_from = {
+            "source": str(source.resolve()),
+            "contents": analysis.settings.get("fingerprint"),
+            "recipe": recipe,
+        }
         if self.video and not (source.exists() and fingerprint(source) == analysis.settings.get("fingerprint")):
             raise InputError(f"{source} has changed or gone since it was analysed. Analyse it again.")
         with staged(self.folder, OWNER, [source, self.camera_file], made_from) as scratch:
@@ -47,11 +56,18 @@ class Output:
             if self.video and not is_track(source):
                 from ballmark.report.video import write_annotated
 
-                write_annotated(analysis, read_frames(source), scratch / ANNOTATED)
+                write_annotated(analysis, _until(stop, read_ahead(read_frames(source))), scratch / ANNOTATED)
 
     def _is_given_camera(self, name: str) -> bool:
         given = self.camera_file
         return name == "camera.json" and given is not None and given.resolve() == (self.folder / name).resolve()
+
+
+def _until(stop: Event | None, frames: Iterator[Frame]) -> Iterator[Frame]:
+    for frame in frames:
+        if stop is not None and stop.is_set():
+            raise KeyboardInterrupt
+        yield frame
 
 
 @dataclass(frozen=True, eq=False, repr=False)

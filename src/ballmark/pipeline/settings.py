@@ -69,6 +69,16 @@ class Settings:
 
         return YoloDetector(self.detector, MotionDetector(self.sport))
 
+    def camera_for(self, table: Path) -> Camera:
+        if self.camera is not None:
+            return self.camera
+        if not table.exists():
+            raise InputError(f"Cannot read {table}: No such file or directory. Check the path.")
+        raise InputError(
+            f"{table} is a track table, which shows no court. "
+            "Give its camera with --camera; `ballmark calibrate` makes one."
+        )
+
     def check_picture(self, image_size: tuple[int, int], name: str) -> None:
         if self.camera is not None and tuple(self.camera.image_size) != image_size:
             ours, theirs = ("{}x{}".format(*size) for size in (image_size, self.camera.image_size))
@@ -79,7 +89,7 @@ class Settings:
 
     def recorded(self) -> dict[str, str | float | bool | None]:
         """What a result says about how it was made."""
-        model, detector = (path and path.name for path in (self.model, self.detector))
+        model, detector = (path.name if path else None for path in (self.model, self.detector))
         return {
             "lead": self.lead,
             "fps": self.fps,

@@ -4,28 +4,58 @@ import multiprocessing
 import os
 import signal
 import threading
-from collections.abc import Iterator
-from concurrent.futures import Executor, ProcessPoolExecutor
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from concurrent.futures import Executor, Future, ProcessPoolExecutor, ThreadPoolExecutor
+from concurrent.futures.process import BrokenProcessPool
+from contextlib import closing, contextmanager
+from functools import partial
+from typing import Any
 
 import cv2
 
-from ballmark.errors import InputError
+from ballmark.errors import BallmarkError, InputError
 from ballmark.pipeline.analysis import core_count
+
+_TRIES = 2
+
+
+class _Processes(ThreadPoolExecutor):
+    """Each thread hands its tasks to a process of its own, so a process that dies takes only one task with it."""
+
+    def __init__(self, count: int) -> None:
+        super().__init__(count)
+        self._own = threading.local()
+        self._closing = False
+        self._others = set(multiprocessing.active_children())
+
+    def submit(self, fn: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Future[Any]:
+        return super().submit(self._run, partial(fn, *args, **kwargs))
+
+    def _run(self, task: Callable[[], Any]) -> Any:
+        for _ in range(_TRIES):
+            if self._closing:
+                break
+            if not hasattr(self._own, "pool"):
+                self._own.pool = ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), _start_worker)
+            try:
+                return self._own.pool.submit(task).result()
+            except BrokenProcessPool:
+                del self._own.pool
+        raise BallmarkError("Its worker process died, perhaps for want of memory. Try it on its own.")
+
+    def close(self) -> None:
+        self._closing = True
+        # Workers write nothing, so after Ctrl-C there is no need to wait for their pieces.
+        for worker in set(multiprocessing.active_children()) - self._others:
+            worker.terminate()
+        self.shutdown(cancel_futures=True)
 
 
 @contextmanager
 def local_workers() -> Iterator[tuple[Executor, int]]:
     """An executor and how many tasks it runs at once."""
-    count, others = core_count(), set(multiprocessing.active_children())
-    pool = ProcessPoolExecutor(count, multiprocessing.get_context("spawn"), _start_worker)
-    try:
-        yield pool, count
-    finally:
-        # Workers write nothing, so after Ctrl-C there is no need to wait for their pieces.
-        for worker in set(multiprocessing.active_children()) - others:
-            worker.terminate()
-        pool.shutdown(cancel_futures=True)
+    with closing(_Processes(core_count())) as executor:
+        yield executor, core_count()
 
 
 def _start_worker() -> None:

@@ -14,9 +14,9 @@ from ballmark.sports import Sport
 from ballmark.weights import read_weights
 
 
-def load_predictor(path: Path | None, sport: Sport) -> LandingPredictor:
+def load_predictor(path: str | Path | None, sport: Sport) -> LandingPredictor:
     """The model that `ballmark train` wrote to `path`, or the shipped one. It has learned nothing else yet."""
-    path = path or shipped_path(sport)
+    path = Path(path or shipped_path(sport))
     weights = read_weights(path)
     made_for = weights.settings.get("sport") if isinstance(weights.settings, dict) else None
     if made_for is None:

@@ -38,6 +38,8 @@ class Flight:
     """(n,) the points' times on the recording's clock, which differs in slow motion and with repeated frames."""
 
     def __post_init__(self) -> None:
+        for name in ("t", "uv"):
+            object.__setattr__(self, name, np.asarray(getattr(self, name), float))
         check_shape("Flight.uv", self.uv, (len(self.t), 2))
 
     def __len__(self) -> int:

@@ -20,6 +20,8 @@ from ballmark.track.strokes import PROMPTLY, Stroke
 from ballmark.track.trajectory import Part
 
 PATH_POINTS = 40
+# In ball radii below the tape; less may be a net cord.
+THROUGH_NET = 4.0
 # How far in time from the bounce a point counts half, in the sport's shortest flights.
 NEARBY = 1.0
 # A landing less sure than this share of the court's half length is no measurement.
@@ -49,6 +51,9 @@ def measure(stroke: Stroke, kind: str, launch: Launch, first: Part, last: Part, 
     if not launch.seen or stroke.t_hit - launch.t > PROMPTLY:
         flight = replace(flight, from_hit=False)
     recorded = points.recorded(times)
+    clearance = _over_net(stroke, path, sport)
+    # A ball that landed beyond the net did not go through it: the early part of that fit is wrong.
+    sound = not (landing and landing.y * stroke.side > 0 and clearance < -THROUGH_NET * sport.ball.radius)
     return Shot(
         stroke=kind,
         t_hit=float(recorded[0]) if launch.seen else math.nan,
@@ -56,8 +61,8 @@ def measure(stroke: Stroke, kind: str, launch: Launch, first: Part, last: Part, 
         call=call,
         landing=landing,
         margin=margin,
-        speed=float(np.linalg.norm(launch.state[3:6])) if launch.seen else math.nan,
-        net_clearance=_over_net(stroke, path, sport),
+        speed=float(np.linalg.norm(launch.state[3:6])) if launch.seen and sound else math.nan,
+        net_clearance=clearance if sound else math.nan,
         flight_time=end_t - launch.t if landing and launch.seen else math.nan,
         flight=flight,
         path=np.column_stack([recorded, path[:, :3]]),

@@ -25,7 +25,7 @@ _CLOCK_RESTART = 0.5
 class VideoFile:
     """Checked on opening. Time is in seconds from the first frame."""
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: str | Path) -> None:
         self.path = Path(path)
         self.damaged_at: list[float] = []
         """Where reading has met damage so far."""
@@ -135,16 +135,23 @@ def _decode_past_damage(container: InputContainer, threads: int) -> Iterator[av.
     """Decoded pictures, with None wherever some could not be read."""
     stream = container.streams.video[0]
     stream.thread_type, stream.thread_count = "FRAME", threads
+    bad_stamp = -math.inf
     try:
         for packet in container.demux(stream):
             try:
-                yield from stream.decode(packet)
+                pictures = stream.decode(packet)
             except av.FFmpegError:
+                pictures, bad_stamp = [], packet.pts or bad_stamp
                 yield None
+            for decoded in pictures:
+                # Pictures leave the decoder late: a key frame from before the damage is no fresh start after it.
+                if decoded.key_frame:
+                    decoded.key_frame, bad_stamp = (decoded.pts or 0) >= bad_stamp, -math.inf
+                yield decoded
     except (av.FFmpegError, OSError):
         yield None
 
 
-def read_frames(path: Path) -> Iterator[Frame]:
+def read_frames(path: str | Path) -> Iterator[Frame]:
     """Every frame of a video, or the one frame of a picture, in order."""
     return VideoFile(path).frames()

@@ -37,8 +37,7 @@ def to_frame(decoded: av.VideoFrame, index: int, t: float, stored_size: tuple[in
     if decoded.format.name not in ("yuv420p", "yuvj420p") or (decoded.width, decoded.height) != stored_size:
         decoded = decoded.reformat(*stored_size, format="yuv420p")
     planes: list[np.ndarray] = [
-        np.frombuffer(plane, np.uint8).reshape(plane.height, plane.line_size)[:, : plane.width]
-        for plane in decoded.planes
+        np.asarray(plane).reshape(plane.height, plane.line_size)[:, : plane.width] for plane in decoded.planes
     ]
     if turns:
         planes = [cv2.rotate(plane, _QUARTER_TURNS[turns]) for plane in planes]
