@@ -17,16 +17,19 @@ from ballmark.sports import Sport
 from ballmark.weights import Weights
 
 _SMALLEST_SIDE = 16
-_MOST_LOOKS = 6
+_MOST_LOOKS, _MOST_LOOKS_IF_FAST = 9, 5
+_FAST_INTERVAL = 1 / 80
+"""Closer frames leave less time for each, and a ball missed in one is found in the next."""
 _MOST_REFINED = 2
-# These three are log-odds.
+# These four are log-odds.
+_SURE = 3.0
 _WORTH_A_LOOK = -4.0
 _WORTH_KEEPING = -4.0
 _OUT_OF_REACH = -4.0
 _NEAR_SPEED = 0.8
 """Picture heights a second: how fast the circle grows in which the ball last seen is expected."""
 _SAME_BALL_SPEED = 4.0
-_NEAR_FOR = 0.15
+_NEAR_FOR = 0.2
 
 
 class _Sighting(NamedTuple):
@@ -47,6 +50,7 @@ class MotionDetector:
         self._sport = sport
         self._networks = Networks(weights or read_detector())
         self._foreground: Foreground | None = None
+        self._t = -math.inf
         self._trail: list[tuple[float, float, float]] = []
         """Time, u and v of the last two confident sightings."""
 
@@ -59,9 +63,12 @@ class MotionDetector:
                 )
             self._foreground, self._trail = Foreground(frame.image_size), []
         fresh = self._foreground.advance(frame)
-        balls = self._sightings(self._foreground, frame.t, camera) if fresh else []
-        if balls and balls[0].logit > 0:
-            self._trail = [*self._trail[-1:], (frame.t, balls[0].u, balls[0].v)]
+        expected = self._expected(frame.t, self._foreground)
+        looks = _MOST_LOOKS_IF_FAST if frame.t - self._t < _FAST_INTERVAL else _MOST_LOOKS
+        self._t = frame.t
+        spots = self._shortlist(self._foreground, expected, looks) if fresh else np.empty((0, 3))
+        balls = self._sightings(self._foreground, spots, camera) if len(spots) else []
+        self._extend_trail(frame.t, balls, expected, self._foreground.cell)
         uv = np.array([(ball.u, ball.v) for ball in balls]).reshape(-1, 2)
         score = np.array([1 / (1 + math.exp(-ball.logit)) for ball in balls])
         return [Candidates(frame.index, frame.t, uv, score, np.array([ball.diameter for ball in balls]), not fresh)]
@@ -70,11 +77,8 @@ class MotionDetector:
         self._foreground = None
         return []
 
-    def _sightings(self, foreground: Foreground, t: float, camera: Camera | None) -> list[_Sighting]:
-        spots, cell = self._shortlist(foreground, t), foreground.cell
-        if not len(spots):
-            return []
-        seen = []
+    def _sightings(self, foreground: Foreground, spots: np.ndarray, camera: Camera | None) -> list[_Sighting]:
+        seen, cell = [], foreground.cell
         verdicts = self._networks.look(foreground.planes, spots).tolist()
         for (logit, right, down, *log_sizes), (column, row, stride) in zip(verdicts, spots.tolist(), strict=True):
             if logit > _WORTH_KEEPING:
@@ -92,14 +96,21 @@ class MotionDetector:
             distinct[index] = ball._replace(u=u, v=v)
         return distinct
 
-    def _shortlist(self, foreground: Foreground, t: float) -> np.ndarray:
-        expected = self._expected(t, foreground)
+    def _shortlist(self, foreground: Foreground, expected: Circle, looks: int) -> np.ndarray:
         spots = find_spots(foreground, expected)
         if not len(spots):
             return spots
         promise = self._networks.glance(foreground.planes, spots) - _WORTH_A_LOOK
-        chosen = np.empty((_MOST_LOOKS, 3), np.int64)
+        chosen = np.empty((looks, 3), np.int64)
         return chosen[: choose_spots(spots, promise, expected, chosen)]
+
+    def _extend_trail(self, t: float, balls: list[_Sighting], expected: Circle, cell: int) -> None:
+        """A shoe that scores well for one frame must not draw the attention away from the ball."""
+        x, y, radius = expected
+        near = [ball for ball in balls if ball.logit > 0 and math.hypot(ball.u / cell - x, ball.v / cell - y) < radius]
+        to_beat = near[0].logit + _SURE if near else _SURE if radius else 0.0
+        if followed := balls if balls and balls[0].logit > to_beat else near:
+            self._trail = [*self._trail[-1:], (t, followed[0].u, followed[0].v)]
 
     def _expected(self, t: float, foreground: Foreground) -> Circle:
         """Around both where the ball would fly on to and where it was, since it may have been hit."""

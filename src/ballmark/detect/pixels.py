@@ -37,8 +37,8 @@ def read_glow(luma: np.ndarray, cb: np.ndarray, before: np.ndarray, glow: np.nda
             gap = np.uint8(max(np.uint8(value), old[x]) - min(np.uint8(value), old[x]))
             row_stirred = np.uint16(row_stirred + (gap > _STIRRED))
             row_moved = np.uint16(row_moved + (gap > _MOVED))
-        stirred += row_stirred
-        moved += row_moved
+        stirred += int(row_stirred)
+        moved += int(row_moved)
     return stirred, moved
 
 

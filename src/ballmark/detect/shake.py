@@ -44,10 +44,10 @@ def _robust_homography(start: np.ndarray, end: np.ndarray, span: float) -> np.nd
     source = np.ones((len(start), 3))
     source[:, :2] = start / span
     flow = (end - start).astype(float)
-    design = np.zeros((len(start), 2, 8))
-    design[:, 0, :3] = design[:, 1, 3:6] = source
-    design[:, :, 6:] = -end[:, :, None] / span * source[:, None, :2]
-    design = design.reshape(-1, 8)
+    slopes = np.zeros((len(start), 2, 8))
+    slopes[:, 0, :3] = slopes[:, 1, 3:6] = source
+    slopes[:, :, 6:] = -end[:, :, None] / span * source[:, None, :2]
+    design = slopes.reshape(-1, 8)
     miss = flow - np.sort(flow, axis=0)[len(flow) // 2]
     for _ in range(4):
         squared = (miss * miss).sum(axis=1)

@@ -43,7 +43,7 @@ def _find_peaks(smooth: np.ndarray, flags: np.ndarray, words: np.ndarray, peaks:
             for x in range(8 * word, 8 * word + 8):
                 if flags[x] == 0 or count == len(peaks):
                     continue
-                around = 0
+                around = np.int64(0)
                 for k in range(9):
                     dx, dy = k % 3 - 1, k // 3 - 1
                     reach = 3 + k % 2

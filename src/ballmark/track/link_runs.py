@@ -46,18 +46,24 @@ def _flying_pieces(run: np.ndarray) -> np.ndarray:
     speed = np.hypot(run[:, VX], run[:, VY])
     leaps = np.zeros(len(run), bool)
     kinked = run[:, JOIN] != SMOOTH
-    leaps[1:] = run[1:, T] - run[:-1, T] > np.where(kinked[1:], _LEAP_GAP, 2 * _LEAP_GAP)
+    gaps = run[1:, T] - run[:-1, T]
+    leaps[1:] = gaps > np.where(kinked[1:], _LEAP_GAP, 2 * _LEAP_GAP)
     leaps[1:-1] |= kinked[1:-1] & (speed[1:-1] > 2 * np.maximum(speed[:-2], speed[2:]) + 0.2)
     least_pace = min(BRISK, 0.5 * run[:, PACE].max())
     leaps[3:] |= kinked[3:] & (run[2:-1, PACE] < _IDLE * least_pace)
     pieces = _spans(leaps)
+    # Height gained in flight alone: a hop from a shoe to a cap is none.
+    height = np.zeros(len(run))
+    height[1:] = np.cumsum((run[1:, Y] - run[:-1, Y]) * ~(kinked[1:] | (gaps > _LEAP_GAP)))
+    moving = np.abs(run[:, VY]) > 0.3 * least_pace * run[:, SIZE]
     keep = np.zeros(len(run), bool)
     flying = []
     for index, (first, stop) in enumerate(pieces):
         piece = run[first:stop]
-        drop = (piece[:, Y].max() - piece[:, Y].min()) / _diameter(piece)
+        drop = (height[first:stop].max() - height[first:stop].min()) / _diameter(piece)
         steep = drop > min(0.4 * least_pace * (piece[-1, T] - piece[0, T]), _LEAST_TRAVEL)
-        if len(piece) > 2 and drop > _LEAST_DROP and steep:
+        steady = np.count_nonzero(moving[first:stop]) > max(0.4 * len(piece), 1)
+        if len(piece) > 2 and drop > _LEAST_DROP and steep and steady:
             keep[first:stop] = True
             flying.append(index)
     for before, after in pairwise(flying):

@@ -35,6 +35,8 @@ _GAP_COST = 1.2
 _HOPELESS = 8.0
 
 _IDLE_SHARE, _MOST_IDLE = 0.35, 0.9
+_ON_COURSE = 0.1
+"""The least merit of a candidate that is just where a flying ball should be, however poorly it scored."""
 _CLEAR, _HASTE = 4.0, 0.8
 _PACE_MEMORY, _PACE_ACROSS_GAP, _PACE_ACROSS_KINK = 0.4, 0.15, 0.75
 
@@ -100,7 +102,8 @@ def extend(nodes: np.ndarray, first: int, stop: int, best: int, step: float) -> 
             dt = max(nodes[i, T] - nodes[j, T], 0.5 * step)
             if dt > _LONGEST_GAP:
                 break
-            if (nodes[j, JOIN] == START) != (join == SECOND) or nodes[j, MERIT] + weight * evidence <= nodes[i, MERIT]:
+            at_most = nodes[j, MERIT] + weight * max(evidence, _ON_COURSE)
+            if (nodes[j, JOIN] == START) != (join == SECOND) or at_most <= nodes[i, MERIT]:
                 continue
             dx, dy = nodes[i, X] - nodes[j, X], nodes[i, Y] - nodes[j, Y]
             speed = math.sqrt(dx * dx + dy * dy) / dt
@@ -122,6 +125,8 @@ def extend(nodes: np.ndarray, first: int, stop: int, best: int, step: float) -> 
             vigour = min(pace / BRISK, 1.0)
             missed = min(0.2 * weight * max(dt / step - 1.5, 0.0), 1.5)
             merit = nodes[j, MERIT] + weight * (idle + vigour * vigour * (evidence - idle)) - cost - missed
+            if join == SMOOTH and pace > BRISK and stray < 2.0 * jitter and dt < 2.2 * step:
+                merit = max(merit, nodes[j, MERIT] + weight * _ON_COURSE)
             if merit > nodes[i, MERIT]:
                 nodes[i, MERIT], nodes[i, BACK] = merit, i - j
                 nodes[i, VX], nodes[i, VY], nodes[i, CLIMB], nodes[i, PACE] = vx, vy, climb, pace

@@ -61,7 +61,7 @@ def train_detector(
     gate, judge = new_gate(), new_judge()
     weights = None
     for number, plan in enumerate(rounds, 1):
-        collector = Collector(rng, weights and Networks(weights))
+        collector = Collector(rng, Networks(weights) if weights else None)
         for clip in clips:
             if weights or _labels_of(clip).exists():
                 report(f"Round {number}: {clip.name}")
