@@ -53,9 +53,10 @@ def _flying_pieces(run: np.ndarray) -> np.ndarray:
     leaps[3:] |= kinked[3:] & (run[2:-1, PACE] < _IDLE * least_pace)
     pieces = _spans(leaps)
     # Height gained in flight alone: a hop from a shoe to a cap is none.
-    height = np.zeros(len(run))
-    height[1:] = np.cumsum((run[1:, Y] - run[:-1, Y]) * ~(kinked[1:] | (gaps > _LEAP_GAP)))
-    moving = np.abs(run[:, VY]) > 0.3 * least_pace * run[:, SIZE]
+    rise, moving = np.zeros(len(run)), np.zeros(len(run), bool)
+    rise[1:] = (run[1:, Y] - run[:-1, Y]) * ~(kinked[1:] | (gaps > _LEAP_GAP))
+    moving[1:] = np.abs(rise[1:]) > 0.3 * least_pace * run[1:, SIZE] * gaps
+    height = np.cumsum(rise)
     keep = np.zeros(len(run), bool)
     flying = []
     for index, (first, stop) in enumerate(pieces):
