@@ -1,5 +1,6 @@
 from dataclasses import replace
 from itertools import islice
+from pathlib import Path
 
 import cv2
 import numpy as np
@@ -122,6 +123,20 @@ def test_noise_in_pictures_of_changing_size_is_answered_frame_by_frame():
 def test_a_tiny_picture_is_refused():
     with pytest.raises(InputError, match="too small"):
         detect([Frame.from_bgr(np.zeros((8, 8, 3), np.uint8))])
+
+
+def test_the_first_saved_format_still_works():
+    detector = MotionDetector(TENNIS, read_detector(Path(__file__).parents[1] / "samples/detector-1.npz"))
+    frames, centres = crossing((854, 480), 6)
+    last = [detector.push(frame)[0] for frame in frames][-1]
+    np.testing.assert_allclose(last.uv[0], centres[-1], atol=0.5)
+
+
+def test_networks_for_other_inputs_are_refused():
+    shipped = read_detector()
+    swapped = {"gate": shipped.arrays["judge"], "judge": shipped.arrays["gate"]}
+    with pytest.raises(InputError, match="other inputs"):
+        MotionDetector(TENNIS, replace(shipped, arrays=swapped))
 
 
 def test_another_kind_of_model_is_refused(tmp_path):

@@ -27,6 +27,9 @@ class Networks:
         self._gate, self._judge = (
             open_network(weights.arrays[name].tobytes(), f"The detector's {name}") for name in ("gate", "judge")
         )
+        for network, shape in ((self._gate, GLANCE), (self._judge, CLOSE_LOOK)):
+            if [(each.name, *each.shape[1:]) for each in network.get_inputs()] != [("patches", *shape)]:
+                raise InputError("The detector was trained for other inputs. Run `ballmark retrain-detector` again.")
 
     def glance(self, planes: Planes, spots: np.ndarray) -> np.ndarray:
         """(n,) log-odds that each of `spots` (n, 3) is a ball."""
