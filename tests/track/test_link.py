@@ -81,6 +81,12 @@ def test_keeps_the_frames_on_both_sides_of_a_bounce(phase):
     assert agrees(pushed(t, (rally(t), 0.95)).finish(), rally(t)) == 1
 
 
+def test_a_long_flat_rally_is_play():
+    t = np.arange(150) / 30
+    ball = rally(t) * [1, 0.2]
+    assert agrees(pushed(t, (ball, 0.95)).finish(), ball) > 0.97
+
+
 def test_slow_motion_is_still_play():
     t = np.arange(400) / 30
     assert agrees(pushed(t, (rally(t / 8), 0.9)).finish(), rally(t / 8)) > 0.97

@@ -13,7 +13,8 @@ from ballmark.track.link_search import BRISK, JOIN, PACE, SIZE, SMOOTH, START, V
 # Lengths are in ball diameters, so that they hold at any distance and in slow motion.
 _LEAST_TRAVEL = 20.0
 """More than a ball that is bounced before a serve or carried in a swinging hand."""
-_LEAST_DROP = 4.0
+_LEAST_DROP, _AMPLE_DROP = 4.0, 7.0
+"""A long rally seen from low down rises and falls many times, but never far."""
 _STRAIGHT = 1.5
 _LARGEST_DIAMETER = 0.0075
 """In pictures. A ball close to the lens leaves the picture before it has gone many of its own diameters."""
@@ -62,7 +63,7 @@ def _flying_pieces(run: np.ndarray) -> np.ndarray:
     for index, (first, stop) in enumerate(pieces):
         piece = run[first:stop]
         drop = (height[first:stop].max() - height[first:stop].min()) / _diameter(piece)
-        steep = drop > min(0.4 * least_pace * (piece[-1, T] - piece[0, T]), _LEAST_TRAVEL)
+        steep = drop > min(0.4 * least_pace * (piece[-1, T] - piece[0, T]), _AMPLE_DROP)
         steady = np.count_nonzero(moving[first:stop]) > max(0.4 * len(piece), 1)
         if len(piece) > 2 and drop > _LEAST_DROP and steep and steady:
             keep[first:stop] = True
