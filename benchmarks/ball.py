@@ -20,7 +20,6 @@ from ballmark.video.file import read_frames
 from ballmark.weights import Weights
 from benchmarks import clips
 
-SHOWN_AFTER_BOUNCE = 0.45
 LAST_STRETCH = 0.2
 TARGETS = {
     "ball_within_10px": ">= 0.97",
@@ -85,7 +84,7 @@ def score_rendered(data: Path, name: str, weights: Weights) -> dict[str, float]:
     print()
     idle, covered, misses = np.ones(len(track), bool), [], []
     for shot in pd.read_csv(clip.with_suffix(".shots.csv")).itertuples():
-        idle &= (track.t < shot.t_hit - 0.02) | (track.t > shot.t_bounce + SHOWN_AFTER_BOUNCE + 0.02)
+        idle &= (track.t < shot.t_hit - 0.02) | (track.t > shot.t_bounce + clips.SHOWN_AFTER_BOUNCE + 0.02)
         covered.append(track.between(shot.t_hit, shot.t_bounce).seen.mean())
         # The truth has no pixel for each frame, so carry the track on to the one point that it does give.
         end = track.between(shot.t_bounce - LAST_STRETCH, shot.t_bounce - 0.004)

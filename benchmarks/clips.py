@@ -18,6 +18,7 @@ from ballmark.sports import TENNIS
 
 SAME_BOUNCE = 0.1
 CHI2_95 = 5.991
+SHOWN_AFTER_BOUNCE = 0.45
 STILL_FIVE = ("paris", "montecarlo", "vienna", "london", "turf")
 Analyser = Callable[[Path], Analysis]
 
@@ -106,26 +107,28 @@ def score_labelled(data: Path, analyse: Analyser) -> dict[str, float]:
 
 
 def score_rendered(data: Path, name: str, analyse: Analyser) -> dict[str, float]:
-    truth, shots = pd.read_csv(data / f"rendered/{name}.shots.csv"), landed(analyse(data / f"rendered/{name}.mp4"))
-    pairs = [
-        (shots[i], truth.loc[j]) for i, j in pair_up(np.array([s.t_bounce for s in shots]), truth.t_bounce.to_numpy())
-    ]
-    misses = [shot.landing.xy - [true.x, true.y] for shot, true in pairs]
-    inside = [
-        miss @ np.linalg.solve(shot.landing.covariance, miss) <= CHI2_95
-        for miss, (shot, _) in zip(misses, pairs, strict=True)
-    ]
-    speed_errors = np.nan_to_num([100 * abs(shot.speed / true.speed - 1) for shot, true in pairs], nan=100)
-    predicted = [
-        np.hypot(shot.prediction.x - true.x, shot.prediction.y - true.y) for shot, true in pairs if shot.prediction
-    ]
+    truth, analysis = pd.read_csv(data / f"rendered/{name}.shots.csv"), analyse(data / f"rendered/{name}.mp4")
+    shots, t = landed(analysis), analysis.track.t[:, None]
+    matches = pair_up(np.array([shot.t_bounce for shot in shots]), truth.t_bounce.to_numpy())
+    errors, inside, speed_errors, predicted = [], [], [], []
+    for shot, true in ((shots[i], truth.loc[j]) for i, j in matches):
+        miss = shot.landing.xy - [true.x, true.y]
+        errors.append(np.linalg.norm(miss))
+        inside.append(miss @ np.linalg.solve(shot.landing.covariance, miss) <= CHI2_95)
+        speed_errors.append(100 * abs(shot.speed / true.speed - 1))
+        if shot.prediction:
+            predicted.append(np.linalg.norm(shot.prediction.xy - [true.x, true.y]))
+    shown = (t > truth.t_hit.to_numpy() - 0.02) & (t < truth.t_bounce.to_numpy() + SHOWN_AFTER_BOUNCE + 0.02)
     return {
-        f"{name}_found": len(pairs) / len(truth),
-        f"{name}_real": len(pairs) / len(shots),
-        f"{name}_median_cm": 100 * float(np.median(np.linalg.norm(misses, axis=1))),
-        f"{name}_speed_median_error_percent": float(np.median(speed_errors)),
-        f"{name}_speed_worst_error_percent": float(np.max(speed_errors)),
+        f"{name}_found": len(matches) / len(truth),
+        f"{name}_real": len(matches) / len(shots),
+        f"{name}_median_cm": 100 * float(np.median(errors)),
+        # A shot with no speed counts as wrong.
+        f"{name}_speed_median_error_percent": float(np.median(np.nan_to_num(speed_errors, nan=100))),
+        f"{name}_speed_within_4_percent": float(np.mean(np.array(speed_errors) <= 4)),
+        f"{name}_speed_worst_given_percent": float(np.nanmax(speed_errors)),
         f"{name}_inside_ellipse": float(np.mean(inside)),
+        f"{name}_idle_frames_with_ball": float(analysis.track.seen[~shown.any(axis=1)].mean()),
         f"{name}_predicted_median_cm": 100 * float(np.median(predicted)),
     }
 
@@ -169,6 +172,8 @@ TARGETS = {
     "rig_median_cm": "<= 2",
     "rig_speed_median_error_percent": "<= 4",
     "rig_inside_ellipse": ">= 0.9",
+    "rig_idle_frames_with_ball": "0",
+    "phone_idle_frames_with_ball": "0",
     "phone_found": "1",
     "phone_median_cm": "<= 5.5",
     "phone_speed_median_error_percent": "<= 4",

@@ -1,7 +1,8 @@
-"""Runs every `sh` and `python` block of the manual, each page in a fresh folder that holds the demo's results."""
+"""Runs every `sh` and `python` block of the manual, each page beside the demo's results; then the examples."""
 
 import os
 import re
+import shlex
 import shutil
 import subprocess
 import sys
@@ -11,6 +12,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).parent.parent
 BLOCK = re.compile(r"^```(sh|python)\n(.*?)^```", re.MULTILINE | re.DOTALL)
+EXAMPLES = ("coach", "researcher", "robot_builder")
 RUNNERS = {"sh": ["bash", "-euo", "pipefail", "-c"], "python": [sys.executable, "-c"]}
 
 
@@ -36,6 +38,9 @@ def main() -> None:
             failures += [f"{page.name}:\n{failure}" for block in blocks if (failure := run(*block, folder))]
             print(f"{page.name}: {len(blocks)} blocks in {time.perf_counter() - start:.0f} s", flush=True)
             shutil.rmtree(folder)
+        folder.mkdir()
+        for example in (ROOT / f"examples/{name}.py" for name in EXAMPLES):
+            failures += filter(None, [run("sh", f"python {shlex.quote(str(example))}", folder)])
     sys.exit("\n\n".join(failures) or None)
 
 

@@ -215,6 +215,14 @@ def test_false_stretches_are_not_in_play_and_the_toss_is():
             assert play.in_play[track.seen & (track.t > leg.start + 0.1) & (track.t < leg.stop)].mean() > 0.95
 
 
+def test_a_shoe_that_the_track_rests_on_until_the_hit_is_not_in_play():
+    track = film(bouncing(DRIVE, 0.5, 1))
+    resting = blanked(track, 0.2, 0.49, instead=STAND.project(DRIVE[:3]) + np.array([4.0, 6.0]))
+    play = find_play(resting, STAND, TENNIS)
+    assert not play.in_play[track.t < 0.45].any()
+    assert play.in_play[track.seen & (track.t > 0.55) & (track.t < 1.5)].all()
+
+
 def test_what_the_predictor_is_given_owes_nothing_to_later_points():
     truth = rallies(TENNIS, 2, seed=1)
     track, hit = observe_track(truth, STAND, 50, CLEAN), truth.shots[1].t_hit
