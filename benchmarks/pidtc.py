@@ -1,12 +1,13 @@
 """The PIDTC paper's tables on the simulated rig and on the real Roland-Garros flights.
 
-About 45 minutes of one core. Run again with the same `--output`, it trains nothing twice.
+About 50 minutes of one core. Run again with the same `--output`, it trains nothing twice.
 """
 
 import argparse
 import tempfile
 from itertools import compress
 from pathlib import Path
+from unittest.mock import patch
 
 import numpy as np
 
@@ -16,11 +17,13 @@ from ballmark.formats.flights import read_flights, read_landings, write_flights,
 from ballmark.formats.tables import read_table
 from ballmark.formats.tracks import read_track
 from ballmark.predict.load import load_predictor
+from ballmark.predict.model_file import shipped_prior, to_weights
 from ballmark.records import Flight
 from ballmark.reproduce.pidtc.data import read_study
 from ballmark.reproduce.pidtc.document import reproduce
 from ballmark.sports import TENNIS
 from ballmark.train.pidtc import train_model
+from ballmark.train.priors_shipped import simulated_prior, tennis_prior
 
 
 def write_whole_flights(data: Path, folder: Path) -> None:
@@ -43,6 +46,18 @@ def write_whole_flights(data: Path, folder: Path) -> None:
     write_camera(folder / "camera.json", camera)
 
 
+def reproduce_on_real_flights(data: Path, output: Path) -> str:
+    """The shipped prior learned from these very flights, so the default starts from one built without the tests."""
+    folder = output / "flights/roland_garros"
+    write_whole_flights(data, folder)
+    study = read_study(folder, TENNIS, 0)
+    prior = tennis_prior(simulated_prior(TENNIS), study.training, study.camera)
+    (folder / "prior.npz").write_bytes(to_weights(prior, TENNIS).to_bytes())
+    with patch("ballmark.predict.model_file.shipped_path", return_value=folder / "prior.npz"):
+        assert np.array_equal(shipped_prior(TENNIS).means, prior.means)
+        return reproduce(study, output / "roland_garros", full=False)
+
+
 def scores(data: Path) -> dict[str, float]:
     """The cascade after a few epochs, from training to its answers through ONNX, under the paper's protocol."""
     study = read_study(data / "flights/rig", TENNIS, 0)
@@ -60,10 +75,8 @@ def main() -> None:
     parser.add_argument("--data", type=Path, default=Path("../shared/data"))
     parser.add_argument("--output", type=Path, default=Path("build/pidtc"))
     options = parser.parse_args()
-    real = options.output / "flights/roland_garros"
-    write_whole_flights(options.data, real)
     print(reproduce(read_study(options.data / "flights/rig", TENNIS, 0), options.output / "rig"))
-    print(reproduce(read_study(real, TENNIS, 0), options.output / "roland_garros", full=False))
+    print(reproduce_on_real_flights(options.data, options.output))
 
     table = read_table(options.output / "rig/tables.csv", ("protocol", "table", "model", "metric", "value"))
     keys = zip(table.text("protocol"), table.text("model"), table.text("metric"), strict=True)

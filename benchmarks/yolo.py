@@ -53,7 +53,8 @@ def train_and_export(environment: Path, output: Path, epochs: int) -> None:
     (output / "Ultralytics").mkdir(exist_ok=True)
     (output / "Ultralytics/Arial.ttf").touch()
     # The crops are at the scale at which they will be seen, so there is no mosaic and little zoom.
-    settings = f"imgsz={CROP} epochs={epochs} batch=32 nbs=32 mosaic=0 scale=0.25 hsv_h=0.1 warmup_epochs=1"
+    # The hue takes any value, or the network finds no ball on a court of a colour that it has not seen.
+    settings = f"imgsz={CROP} epochs={epochs} batch=32 nbs=32 mosaic=0 scale=0.25 hsv_h=0.5 warmup_epochs=1"
     plumbing = "device=cpu workers=0 cache=ram amp=False plots=False pretrained=False exist_ok=True name=run"
     data = ["model=yolov10n.yaml", "data=crops/data.yaml", f"project={output}"]
     yolo("detect", "train", *data, *settings.split(), *plumbing.split())
@@ -93,7 +94,7 @@ def main() -> None:
     parser.add_argument("--data", type=Path, default=Path("../shared/data"))
     parser.add_argument("--environment", type=Path, default=Path("build/yolo-env"))
     parser.add_argument("--output", type=Path, default=Path("build/yolo"))
-    parser.add_argument("--epochs", type=int, default=20)
+    parser.add_argument("--epochs", type=int, default=26)
     options = parser.parse_args()
     output = options.output.absolute()
     if not (output / "crops/data.yaml").exists():

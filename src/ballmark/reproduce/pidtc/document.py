@@ -3,6 +3,8 @@
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
+
 from ballmark.formats.folder import check_free, staged
 from ballmark.formats.tables import write_table
 from ballmark.reproduce.pidtc.data import Study
@@ -34,7 +36,7 @@ def reproduce(study: Study, output: Path, epochs: int = EQUAL_EPOCHS, full: bool
             checkpoint.unlink()
 
     text = (
-        f"# PIDTC, measured again\n\nOn {study.source}, which is not the paper's data. Every network is trained for "
+        f"# PIDTC, measured again\n\nOn {study.source}, and not the paper's data. Every network is trained for "
         f"{epochs} epochs{', but for those marked full schedule (500 and 1,000)' if full else ''}, with seed {seed}. "
         "Brackets hold 95% intervals over the test flights. MSE is in px², RMSE and Bias in px, PhyBias in cm, and "
         "accuracy, precision and recall in per cent.\n"
@@ -42,10 +44,10 @@ def reproduce(study: Study, output: Path, epochs: int = EQUAL_EPOCHS, full: bool
     rows: dict[str, list[Row]] = {}
     for protocol, experiment in experiments.items():
         references = reference_pixels(experiment)
-        rows[protocol] = measure(experiment, {name: pixels for name, (pixels, _) in references.items()})
+        rows[protocol] = measure(experiment, references)
         text += f"\n## {PROTOCOLS[protocol]}\n\n{_describe(experiment)}"
-        for name, (_, missing) in references.items():
-            if missing:
+        for name, pixels in references.items():
+            if missing := np.isnan(pixels[:, 0]).sum():
                 text += f' "{REFERENCES[name]}" had no answer for {missing}, which are scored with the mean landing.'
         text += f"\n\n{to_markdown(rows[protocol])}\n![Loss curves](curves-{protocol}.png)\n"
 

@@ -6,8 +6,7 @@ import numpy as np
 
 from ballmark.evaluate import last_pixel, mean_landing
 from ballmark.predict.default import DefaultPredictor
-from ballmark.predict.load import load_predictor
-from ballmark.predict.model_file import from_weights
+from ballmark.predict.model_file import from_weights, shipped_prior
 from ballmark.predict.paper_window import WINDOW
 from ballmark.records import Flight, Landing
 from ballmark.reproduce.pidtc.experiment import Experiment
@@ -15,28 +14,24 @@ from ballmark.train.pidtc.examples import Examples, Lesson
 from ballmark.train.priors import train_prior
 
 
-def reference_pixels(experiment: Experiment) -> dict[str, tuple[np.ndarray, int]]:
-    """By name: landing pixels (n, 2) for the test windows, and how many had no answer and got the mean landing."""
+def reference_pixels(experiment: Experiment) -> dict[str, np.ndarray]:
+    """By name: landing pixels (n, 2) for the test windows, NaN where there was no answer."""
     study, lesson = experiment.study, experiment.lesson
     camera, sport = study.camera, study.sport
     flights, landings = map(list, zip(*study.training, strict=True))
     tests = [study.tests[index][0] for index in experiment.test.flight]
-    shipped = load_predictor(None, sport)
+    shipped = DefaultPredictor(shipped_prior(sport), sport)
     prior = train_prior(flights, landings, camera, sport, experiment.seed)
     trained = DefaultPredictor(from_weights(prior, "The default"), sport)
-    mean = mean_landing(landings)
 
-    def pixels(answers: list[Landing]) -> tuple[np.ndarray, int]:
-        uv = camera.project([[answer.x, answer.y, 0.0] for answer in answers])
-        missing = np.isnan(uv[:, 0])
-        uv[missing] = camera.project([mean.x, mean.y, 0.0])
-        return uv, int(missing.sum())
+    def pixels(answers: list[Landing]) -> np.ndarray:
+        return camera.project([[answer.x, answer.y, 0.0] for answer in answers])
 
     return {
-        "mean": pixels([mean] * len(tests)),
+        "mean": pixels([mean_landing(landings)] * len(tests)),
         "last-pixel": pixels([last_pixel(flight, camera, sport) for flight in tests]),
-        "ridge": (ridge_pixels(lesson, experiment.test), 0),
-        "default-shipped": pixels([shipped.predict(flight, camera) for flight in tests]),
+        "ridge": ridge_pixels(lesson, experiment.test),
+        "default-untrained": pixels([shipped.predict(flight, camera) for flight in tests]),
         "default-window": pixels([trained.predict(_last_frames(flight, lesson.interval), camera) for flight in tests]),
         "default": pixels([trained.predict(flight, camera) for flight in tests]),
     }

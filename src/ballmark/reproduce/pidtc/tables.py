@@ -38,7 +38,7 @@ REFERENCES = {
     "mean": "Mean training landing",
     "last-pixel": "Last pixel on the ground",
     "ridge": "Ridge regression",
-    "default-shipped": "Default, as shipped",
+    "default-untrained": "Default, untrained",
     "default-window": "Default, trained, given 25 frames",
     "default": "Default, trained",
 }
@@ -63,10 +63,11 @@ class Row:
 
 
 def measure(experiment: Experiment, references: dict[str, np.ndarray]) -> list[Row]:
-    """`references` holds pixels (n, 2) for the test windows, by the names in `REFERENCES`."""
+    """`references` holds pixels (n, 2) for the test windows, by the names in `REFERENCES`; NaN is no answer."""
     test, flight, study = experiment.test, experiment.flight_names, experiment.study
     homography = ten_point_homography(study.camera, study.sport.court, experiment.lesson.training.xy)
-    answers = {name: run.test for name, run in experiment.runs.items()} | references
+    answers = {name: run.test for name, run in experiment.runs.items()}
+    answers |= {name: np.where(np.isnan(uv), references["mean"], uv) for name, uv in references.items()}
     errors = {name: ground_errors(uv, test.pixel, homography) for name, uv in answers.items() if uv.ndim == 2}
 
     def row(table: str, name: str, label: str) -> Row:
@@ -81,10 +82,11 @@ def measure(experiment: Experiment, references: dict[str, np.ndarray]) -> list[R
 
     rows = [row(table, *model) for table, models in TABLES.items() for model in models.items() if model[0] in answers]
     if not experiment.paper_protocol:
-        lead = study.leads[test.flight]
+        lead, answered = study.leads[test.flight], np.isfinite(references["default"][:, 0])
         for name, label in MODELS_AND_MORE.items():
             if name in errors:
                 by_lead = {f"{one:g} s": mean_of(errors[name], flight, lead == one) for one in np.unique(lead)[:8]}
+                by_lead["Where the default answers"] = mean_of(errors[name], flight, answered)
                 rows.append(Row("PhyBias by lead", label, by_lead, {}))
     return rows
 

@@ -1,6 +1,7 @@
 """The training loop that all the paper's networks share: Adam at 1e-4 on batches of ten."""
 
 import hashlib
+import sys
 import time
 import zipfile
 from collections.abc import Callable
@@ -61,9 +62,10 @@ def fit(
     _, starts, counts = np.unique(flight, return_index=True, return_counts=True)
 
     saved = time.monotonic()
-    console = Console(stderr=True)
     remaining = range(len(curves), epochs)
-    for epoch in progress(remaining, name, epochs, completed=len(curves), console=console, refresh_per_second=1):
+    if curves:
+        print(f"{name}: going on from epoch {len(curves)} of {epochs}.", file=sys.stderr)
+    for epoch in progress(remaining, name, console=Console(stderr=True), refresh_per_second=1, disable=not remaining):
         random = np.random.default_rng([seed, epoch])
         torch.manual_seed(int(random.integers(2**62)))
         order = torch.as_tensor(random.permutation(starts + random.integers(counts)), device=device)
