@@ -217,7 +217,8 @@ def test_false_stretches_are_not_in_play_and_the_toss_is():
 
 def test_a_shoe_that_the_track_rests_on_until_the_hit_is_not_in_play():
     track = film(bouncing(DRIVE, 0.5, 1))
-    resting = blanked(track, 0.2, 0.49, instead=STAND.project(DRIVE[:3]) + np.array([4.0, 6.0]))
+    shoe = STAND.project(DRIVE[:3]) + np.random.default_rng(0).normal([6, 10], 0.3, track.uv.shape)
+    resting = blanked(track, 0.2, 0.49, instead=shoe)
     play = find_play(resting, STAND, TENNIS)
     assert not play.in_play[track.t < 0.45].any()
     assert play.in_play[track.seen & (track.t > 0.55) & (track.t < 1.5)].all()
