@@ -67,7 +67,8 @@ def scores(data: Path) -> dict[str, float]:
         predictor = load_predictor(model, TENNIS)
     flights, landings = zip(*compress(study.tests, study.leads == 0), strict=True)
     errors = np.linalg.norm(misses([predictor.predict(flight, study.camera) for flight in flights], landings), axis=1)
-    return {"rig_12_epochs_mean_cm": 100 * np.nanmean(errors), "rig_12_epochs_answered": np.isfinite(errors).mean()}
+    mean, answered = float(np.nanmean(errors)), float(np.isfinite(errors).mean())
+    return {"rig_12_epochs_mean_cm": 100 * mean, "rig_12_epochs_answered": answered}
 
 
 def main() -> None:
