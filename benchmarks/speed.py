@@ -15,12 +15,14 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import av
+import cv2
 import numpy as np
 
 import ballmark
 from ballmark.formats.flights import read_flights, read_landings
 from ballmark.pipeline.analysis import scan_video
 from ballmark.pipeline.settings import Settings
+from ballmark.records import Frame
 from ballmark.report.page import render_report
 from ballmark.sports import TENNIS
 from ballmark.train.priors import train_prior
@@ -71,10 +73,15 @@ def decode(path: Path) -> tuple[float, int]:
 
 
 def yolo_seconds(image_size: tuple[int, int]) -> float:
-    """One frame at 1280 wide, one thread."""
+    """One decoded frame, scaled to 1280 wide and put through the network, on one thread."""
     height = 32 * round(40 * image_size[1] / image_size[0])
-    network, picture = open_network(yolo_sized(1280, height), "YOLO"), np.full((1, 3, height, 1280), 0.5, np.float32)
-    return timed(lambda: network.run(None, {"images": picture}), 5)
+    network = open_network(yolo_sized(1280, height), "YOLO")
+    frame = Frame.from_bgr(np.full((image_size[1], image_size[0], 3), 128, np.uint8))
+
+    def detect() -> object:
+        return network.run(None, {"images": cv2.dnn.blobFromImage(frame.to_bgr(), 1 / 255, (1280, height))})
+
+    return float(np.median([timed(detect) for _ in range(9)]))
 
 
 def row(feature: str, case: str, cost: Cost, python: float | None, ratios: str = "") -> None:
@@ -109,6 +116,8 @@ def time_video_features(name: str, path: Path, work: Path) -> None:
     row("live", name, cost, sum(pushes), ratios)
     result = ballmark.load(work / path.stem)
     row("report", name, command("report", work / path.stem), timed(lambda: render_report(result, work)))
+    if video.fps > 100:
+        return
     cost = command("analyze", path, "--video", "-o", work / "annotated")
     python = timed(lambda: result.save(work / "annotated", video=True))
     row("analyze --video", name, cost, python, f"{cost.seconds / video.duration:.2f}x the video's length")
@@ -180,7 +189,7 @@ def time_everything(data: Path, work: Path, hour: bool) -> None:
         if times:
             time_analysis(name, looped(rally, times, work / f"loop-{times}.mp4"), work, python=False)
     peer = untrained_pidtc(work)
-    for size in (300, 3000):
+    for size in (100, 1000):
         time_tables(size, work, peer)
     for size in (100, 10_000):
         time_aiming(size, work)

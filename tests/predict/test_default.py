@@ -33,6 +33,16 @@ def predictor():
     return load_predictor(None, TENNIS)
 
 
+def test_a_ball_seen_only_at_the_end_of_its_flight_is_not_taken_for_one_just_hit(predictor):
+    truth, camera = rallies(TENNIS, 60, 3), named_camera("corner")
+    flights, landings = observe_flights(truth, observe_track(truth, camera, 120))
+    ends = [flight for flight in flights if flight.name in landings and len(flight) > 80]
+    predictions = [predictor.predict(Flight(flight.t[-25:-5], flight.uv[-25:-5]), camera) for flight in ends]
+    scores = score(predictions, [landings[flight.name] for flight in ends], TENNIS.court)
+    assert scores.coverage > 0.88
+    assert scores.median < 1.6
+
+
 @pytest.mark.parametrize("from_hit", [True, False])
 @pytest.mark.parametrize(("sport", "limit"), [(TENNIS, 1.1), (TABLE_TENNIS, 0.2)], ids=["tennis", "table-tennis"])
 def test_any_camera_and_frame_rate_gives_close_landings_and_honest_ellipses(sport, limit, from_hit):

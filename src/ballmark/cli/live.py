@@ -29,6 +29,7 @@ def live(
     doubles: Doubles = False,
 ) -> None:
     """Print predictions and bounces as they happen, one JSON object a line."""
+    from ballmark.pipeline.analysis import core_count
     from ballmark.pipeline.live import Live
     from ballmark.video.ahead import read_ahead
     from ballmark.video.file import VideoFile
@@ -36,9 +37,9 @@ def live(
 
     watcher = Live(camera, model=model, detector=detector, sport=sport, doubles=doubles)
     video = None if is_live(source) else VideoFile(Path(source))
-    frames = video.frames(threads=2) if video else live_frames(source, patience)
+    frames = video.frames_ahead(core_count()) if video else read_ahead(live_frames(source, patience), drop_stale=True)
     ever_found = found = False
-    for frame in read_ahead(frames, drop_stale=video is None):
+    for frame in frames:
         _print_update(watcher.push_frame(frame))
         if found != (watcher.camera is not None):
             ever_found, found = True, not found

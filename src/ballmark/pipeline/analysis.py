@@ -65,7 +65,7 @@ def scan_video(path: Path, settings: Settings, progress: Callable[[float], None]
 
     # A piece keeps two cores busy, one decoding and one analysing. More than three at once would queue for the GIL.
     at_once = max(1, min(len(bounds), cores // 2, 3))
-    scan = partial(scan_piece, path, settings, threads=min(cores // at_once, 4), progress=advance)
+    scan = partial(scan_piece, path, settings, cores=cores // at_once, progress=advance)
     if at_once == 1:
         return list(map(scan, bounds))
     with ThreadPoolExecutor(at_once) as pool:

@@ -19,7 +19,6 @@ from ballmark.pipeline.tracker import Tracker
 from ballmark.records import Scene, Shot, Skipped, Track
 from ballmark.sports import Sport
 from ballmark.track.shots import find_play
-from ballmark.video.ahead import read_ahead
 from ballmark.video.file import VideoFile
 
 LENGTH = 240.0
@@ -27,7 +26,6 @@ LENGTH = 240.0
 _OVERLAP = 5.0
 # Two pieces' accounts of one shot differ in time by far less than this, and two shots by more.
 _SAME_SHOT = 0.15
-_AHEAD_BYTES = 24_000_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,16 +69,13 @@ def scan_piece(
     path: Path,
     settings: Settings,
     bounds: tuple[float, float],
-    threads: int = 1,
+    cores: int = 1,
     progress: Callable[[float], None] | None = None,
 ) -> Piece:
     """Decode and analyse one piece. `progress` is told of each further stretch done, in seconds of video."""
     (start, stop), video = bounds, VideoFile(path)
     tracker, stills, reported = Tracker(settings, video.image_size), Stills(), start
-    frames = video.frames(max(0.0, start - _OVERLAP), stop + _OVERLAP, threads)
-    if threads > 1:
-        frames = read_ahead(frames, max(2, _AHEAD_BYTES // math.prod(video.image_size)))
-    for frame in frames:
+    for frame in video.frames_ahead(cores, max(0.0, start - _OVERLAP), stop + _OVERLAP):
         tracker.push(frame)
         stills.push(frame, tracker.court.scene)
         if progress is not None and reported + 0.25 <= frame.t < stop:

@@ -24,9 +24,9 @@ _AT_REST = 4.0
 _LEAST_BLUR = 0.2
 _LOWEST, _HIGHEST = np.full(SIZE, -100.0), np.full(SIZE, 100.0)
 _LOWEST[[TOPSPIN, SIDESPIN, LOG_DRAG, UNSEEN]] = -0.7, -0.7, -1.0, -0.1
-_HIGHEST[[TOPSPIN, SIDESPIN, LOG_DRAG, UNSEEN]] = 0.7, 0.7, 0.7, 0.9
+_HIGHEST[[TOPSPIN, SIDESPIN, LOG_DRAG, UNSEEN]] = 0.7, 0.7, 0.7, 0.97
 # When the hit was not seen, the share of the flight that went by first: probability, mean, standard deviation.
-LATE_STARTS = ((0.7, 0.06, 0.05), (0.3, 0.3, 0.17))
+LATE_STARTS = ((0.63, 0.06, 0.05), (0.27, 0.3, 0.17), (0.1, 0.7, 0.14))
 _INTO_NET = 0.04
 # Errors that neighbours share show as misfit. It is believed past the first level, and refused past the second.
 _MISFIT, _FIT_WORTH = (1.3, 25.0), 8.0
@@ -140,8 +140,8 @@ def started_late(prior: Mixture) -> Mixture:
 
 
 def families(prior: Mixture) -> list[Mixture]:
-    """The parts that can share a guess: by the end they are played from, and serves apart from the rest."""
-    labels = 2 * heads_away(prior.means) + (prior.strokes == SERVE)
+    """The parts that can share a guess: by the end they are played from; serves apart, and those seen only at the end."""
+    labels = 3 * heads_away(prior.means) + np.where(prior.means[:, UNSEEN] > 0.5, 2, prior.strokes == SERVE)
     return [prior[labels == label] for label in np.unique(labels)]
 
 

@@ -4,11 +4,12 @@ A run is what the search took for one ball. It falls into pieces at leaps, where
 """
 
 import math
+from functools import lru_cache
 from itertools import pairwise
 
 import numpy as np
 
-from ballmark.track.link_search import BRISK, JOIN, PACE, SIZE, SMOOTH, START, VX, VY, T, X, Y
+from ballmark.track.link_search import BRISK, COLUMNS, JOIN, PACE, SIZE, SMOOTH, START, VX, VY, T, X, Y
 
 # Lengths are in ball diameters, so that they hold at any distance and in slow motion.
 _LEAST_TRAVEL = 20.0
@@ -27,11 +28,16 @@ def in_play(path: np.ndarray) -> np.ndarray:
     """(n,) bool for the nodes (n, COLUMNS) of a path."""
     keep = np.zeros(len(path), bool)
     for first, stop in _spans(path[:, JOIN] == START):
-        run = path[first:stop]
-        if len(run) > 3:
-            kept = _flying_pieces(run)
-            keep[first:stop] = kept if kept.any() and _travels(run[kept]) else False
+        if stop - first > 3:
+            keep[first:stop] = _judge_run(path[first:stop].tobytes())
     return keep
+
+
+@lru_cache(maxsize=32)  # Live use asks after every frame, and all but the newest run are as they were.
+def _judge_run(nodes: bytes) -> np.ndarray:
+    run = np.frombuffer(nodes).reshape(-1, COLUMNS)
+    kept = _flying_pieces(run)
+    return kept & bool(kept.any() and _travels(run[kept]))
 
 
 def _spans(begins: np.ndarray) -> list[tuple[int, int]]:

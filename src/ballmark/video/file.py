@@ -10,6 +10,7 @@ from av.container import InputContainer
 
 from ballmark.errors import InputError
 from ballmark.records import Frame
+from ballmark.video.ahead import read_ahead
 from ballmark.video.frames import DECODER_OPTIONS, check_size, displayed_size, to_frame
 
 # Only containers that hold their own pictures: playlists and concat scripts would open other files or the network.
@@ -20,6 +21,7 @@ _PICTURES = ("jpeg_pipe", "png_pipe", "bmp_pipe", "webp_pipe", "tiff_pipe")
 _OPEN_OPTIONS = {"format_whitelist": ",".join(_CONTAINERS + _BARE + _PICTURES), "protocol_whitelist": "none"}
 # A stamp that falls back by more seconds than this starts a new clock, as in recordings joined end to end.
 _CLOCK_RESTART = 0.5
+_SMALL_PICTURE, _AHEAD_PIXELS = 1_000_000, 64_000_000
 
 
 class VideoFile:
@@ -78,6 +80,15 @@ class VideoFile:
         promised = self._own_duration or (0 if self._has_sound else self.duration)
         if not spoilt and index > 0 and t < promised - max(0.5, 3 / self.fps):
             self.damaged_at.append(t)
+
+    def frames_ahead(self, cores: int, start: float = 0.0, stop: float = math.inf) -> Iterator[Frame]:
+        """As `frames`, but decoded on the spare cores while the caller works on one."""
+        if cores == 1:
+            return self.frames(start, stop)
+        pixels = math.prod(self.image_size)
+        # A small picture decodes as fast as it is analysed, and a further thread would only get in the way.
+        threads = min(cores - (pixels < _SMALL_PICTURE), 4)
+        return read_ahead(self.frames(start, stop, threads), min(max(2, _AHEAD_PIXELS // pixels), 32))
 
     @contextmanager
     def _open(self) -> Iterator[InputContainer]:
