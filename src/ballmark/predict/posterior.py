@@ -140,7 +140,7 @@ def started_late(prior: Mixture) -> Mixture:
 
 
 def families(prior: Mixture) -> list[Mixture]:
-    """The parts that can share a guess: by the end they are played from; serves apart, and those seen only at the end."""
+    """The parts that can share a guess: by the end played from; serves apart, and flights seen only at their end."""
     labels = 3 * heads_away(prior.means) + np.where(prior.means[:, UNSEEN] > 0.5, 2, prior.strokes == SERVE)
     return [prior[labels == label] for label in np.unique(labels)]
 
