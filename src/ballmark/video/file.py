@@ -157,7 +157,8 @@ def _decode_past_damage(container: InputContainer, threads: int) -> Iterator[av.
             for decoded in pictures:
                 # Pictures leave the decoder late: a key frame from before the damage is no fresh start after it.
                 if decoded.key_frame:
-                    decoded.key_frame, bad_stamp = (decoded.pts or 0) >= bad_stamp, -math.inf
+                    decoded.key_frame = (decoded.pts or 0) >= bad_stamp  # type: ignore[misc]
+                    bad_stamp = -math.inf
                 yield decoded
     except (av.FFmpegError, OSError):
         yield None
