@@ -36,6 +36,11 @@ def frame_shown(video):
     return sum(int(np.median(column) > 127) << i for i, column in enumerate(np.array_split(screen, 10, axis=1)))
 
 
+def comes_to_show(video, number):
+    """The screen lags behind a seek, the more so on a busy machine."""
+    return any(frame_shown(video) == number for _ in range(40))
+
+
 def test_filters_change_the_map_the_figures_and_the_list(visit, rally):
     page = visit(render_report(rally, None))
     page.get_by_label("Hit from").select_option("Near end")
@@ -91,20 +96,23 @@ def test_choosing_a_shot_seeks_to_the_frame_of_its_bounce(visit, filmed, tmp_pat
     expect(video).to_be_visible()
     for row in (2, 0, 3):
         page.locator("#list tbody tr").nth(row).click()
-        assert frame_shown(video) == round(filmed.shots[row].t_bounce * 30)
+        assert comes_to_show(video, round(filmed.shots[row].t_bounce * 30))
     expect(page.locator("#closeup .forecast").first).to_be_attached()
     expect(page.locator("#side .level")).to_be_visible()
 
 
 def test_playing_replays_the_shot_and_returns_to_its_bounce(visit, filmed, tmp_path):
     page = visit(render_report(filmed, tmp_path))
+    video = page.locator("video")
+    assert comes_to_show(video, round(filmed.shots[0].t_bounce * 30))
+    at_bounce = video.evaluate("video => video.currentTime")
     page.get_by_label("Playback speed").select_option("0.25")
     page.get_by_role("button", name="Play").click()
     expect(page.locator("#viewer .dot")).to_have_count(0)
     page.get_by_label("Playback speed").select_option("1")
     expect(page.locator("#viewer .dot")).to_have_count(1, timeout=20_000)
     expect(page.locator("#play")).to_have_text("Play", timeout=20_000)
-    assert frame_shown(page.locator("video")) == round(filmed.shots[0].t_bounce * 30)
+    assert video.evaluate("video => video.currentTime") == pytest.approx(at_bounce, abs=0.01)
 
 
 def test_stills_stand_in_for_a_video_that_will_not_play(visit, filmed, tmp_path):

@@ -44,8 +44,9 @@ def demo(output: OutputFolder = Path("ballmark-demo")) -> None:
     print("SIMULATED footage, which is kinder than real footage. The analysis saw only the video.\n")
     headings = "Shot", "Call", "True\ncall", "Landing\nx, y (m)", "True\nx, y (m)", "Off by\ncm", "km/h", "True\nkm/h"
     rows = (_beside(number, true, result.shots) for number, true in enumerate(truth.shots, 1))
-    print_table([*headings, "Predicted 0.3 s\nahead, off by cm"], rows)
-    print(f"\n{len(result.shots)} shots reported, {len(truth.shots)} played. Report: {output / REPORT}")
+    print_table([*headings, "Pred.\nmiss, cm"], rows)
+    print("\nThe last column is for the prediction made 0.3 s before the bounce.")
+    print(f"{len(result.shots)} shots reported, {len(truth.shots)} played. Report: {output / REPORT}")
 
 
 def _beside(number: int, true: "TrueShot", shots: "tuple[Shot, ...]") -> list[str]:

@@ -18,7 +18,7 @@ try:
     import torch
     from torch import nn
 except ImportError as error:
-    raise InputError("Training the MLP needs PyTorch. Install it with: pip install 'ballmark[train]'") from error
+    raise InputError('Training the MLP needs PyTorch. In a checkout, run: pip install ".[train]"') from error
 
 REPEATS = 6
 Draw = Callable[[np.random.Generator, int], tuple[np.ndarray, np.ndarray]]
