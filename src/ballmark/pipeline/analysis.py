@@ -19,8 +19,6 @@ from ballmark.pipeline.settings import PathLike, Settings
 from ballmark.records import Scene
 from ballmark.video.file import VideoFile
 
-MOST_STILLS = 120
-
 
 def analyze(
     source: PathLike,
@@ -95,7 +93,6 @@ def assemble(path: Path, settings: Settings, pieces: Sequence[Piece]) -> Result:
     sightings = join_sightings(pieces)
     numbered = ((replace(seen.shot, number=k), seen.camera) for k, seen in enumerate(sightings, 1))
     shots = tuple(add_predictions(numbered, settings.new_predictor(), settings.lead, settings.forecasts))
-    stride = max(1, math.ceil(len(sightings) / MOST_STILLS))
     best = max(pieces, key=lambda piece: max((scene.stop - scene.start for scene in piece.scenes), default=-1.0))
     still_t, still = best.still or (math.nan, None)
     return Result(
@@ -110,7 +107,7 @@ def assemble(path: Path, settings: Settings, pieces: Sequence[Piece]) -> Result:
         settings={**settings.recorded(), "fingerprint": fingerprint(path)},
         still=still,
         still_t=still_t,
-        shot_stills={k + 1: seen.still for k, seen in enumerate(sightings) if seen.still and k % stride == 0},
+        shot_stills={k: seen.still for k, seen in enumerate(sightings, 1) if seen.still},
     )
 
 

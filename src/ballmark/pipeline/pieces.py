@@ -3,6 +3,7 @@
 So the result is the same whether the pieces are done in turn, on several cores or on several machines.
 """
 
+import gc
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
@@ -26,6 +27,8 @@ LENGTH = 240.0
 _OVERLAP = 5.0
 # Two pieces' accounts of one shot differ in time by far less than this, and two shots by more.
 _SAME_SHOT = 0.15
+_MOST_STILLS = 120
+"""For a whole video; each piece keeps its share."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,6 +77,8 @@ def scan_piece(
 ) -> Piece:
     """Decode and analyse one piece. `progress` is told of each further stretch done, in seconds of video."""
     (start, stop), video = bounds, VideoFile(path)
+    if start > 0:
+        gc.collect()  # The last piece's decoder and its pictures hang in reference cycles.
     tracker, stills, reported = Tracker(settings, video.image_size), Stills(), start
     for frame in video.frames_ahead(cores, max(0.0, start - _OVERLAP), stop + _OVERLAP):
         tracker.push(frame)
@@ -84,15 +89,16 @@ def scan_piece(
     track, scenes, skipped = tracker.finish()
     whole = find_piece(track, scenes, settings.sport)
     own = whole.track.between(start, math.nextafter(stop, 0))
+    sightings = [seen for seen in whole.sightings if start - _SAME_SHOT <= end_time(seen.shot) < stop + _SAME_SHOT]
+    stride = max(1, math.ceil(len(sightings) * len(plan_pieces(video)) / _MOST_STILLS))
     longest = max(scenes, key=lambda scene: min(scene.stop, stop) - max(scene.start, start), default=None)
     return replace(
         whole,
         track=replace(own, frame=own.frame - own.frame[:1].sum() * (start > 0)),
         scenes=_clipped(scenes, start, stop),
         sightings=[
-            replace(sighting, still=stills.small_near(end_time(sighting.shot)))
-            for sighting in whole.sightings
-            if start - _SAME_SHOT <= end_time(sighting.shot) < stop + _SAME_SHOT
+            replace(seen, still=stills.small_near(end_time(seen.shot))) if k % stride == 0 else seen
+            for k, seen in enumerate(sightings)
         ],
         skipped=_clipped(skipped, start, stop),
         damaged_at=[t for t in video.damaged_at if start <= t < stop],
