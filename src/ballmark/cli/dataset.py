@@ -23,16 +23,15 @@ def dataset(
 ) -> None:
     """Turn analysed recordings into training data, with no labelling."""
     from ballmark.formats.folder import check_free, staged
-    from ballmark.formats.results import ARCHIVE, read_results
+    from ballmark.formats.results import read_results
+    from ballmark.report.redraw import result_folders
     from ballmark.train.datasets import gather_flights, write_flight_set
     from ballmark.train.datasets_yolo import write_yolo_set
 
     if crop % 32:
         raise InputError(f"YOLO needs a side that is a multiple of 32, and --crop is {crop}. Try 64 or 160.")
     # A batch keeps each recording's results in a folder of its own.
-    folders = [
-        folder for given in results for folder in sorted(path.parent for path in given.glob(f"*/{ARCHIVE}")) or [given]
-    ]
+    folders = [folder for given in results for folder in result_folders(given) or [given]]
     analyses = [read_results(folder) for folder in dict.fromkeys(folder.resolve() for folder in folders)]
     if yolo:
         check_free(output, "dataset-yolo", ("images", "labels", "data.yaml"))
