@@ -140,6 +140,15 @@ class Camera:
             reach = (height - self.position[2]) / rays[..., 2:]
             return self.position[:2] + np.where(reach > 0, reach, np.nan) * rays[..., :2]
 
+    def check_picture(self, image_size: tuple[int, int], name: str) -> None:
+        """Refuse pictures of another size than the camera's. `name` says whose they are."""
+        if tuple(self.image_size) != image_size:
+            ours, theirs = ("{}x{}".format(*size) for size in (self.image_size, image_size))
+            raise InputError(
+                f"The camera was made for a {ours} picture, but {name} is {theirs}. "
+                "Calibrate on this recording, or leave the camera out."
+            )
+
     def ground_per_pixel(self, xy: ArrayLike) -> np.ndarray:
         """(2, 2) metres in x and y (rows) that one pixel in u and v (columns) spans on the ground at `xy`."""
         step = 1e-3

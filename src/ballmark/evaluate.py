@@ -10,10 +10,9 @@ import numpy as np
 from ballmark.camera import Camera
 from ballmark.court import Court, call_for
 from ballmark.records import Flight, Landing
+from ballmark.records.flights import ELLIPSE_95
 from ballmark.sports import Sport
 
-# The squared Mahalanobis distance within which a Gaussian on the plane has 95% of its mass.
-ELLIPSE_95 = -2 * math.log(0.05)
 _MOST_LEADS = 8
 
 

@@ -9,6 +9,7 @@ from ballmark.aim.aims import Aims
 from ballmark.errors import InputError
 from ballmark.formats.atomic import replacing
 from ballmark.physics import flight
+from ballmark.records.flights import ELLIPSE_95
 from ballmark.sports import Sport
 
 _MOST_FLIGHTS = 200
@@ -26,7 +27,7 @@ def draw_aims(aims: Aims, sport: Sport) -> Figure:
     side.plot([-court.half_length, court.half_length], [0, 0], color=_COURT, linewidth=3)
     side.plot([0, 0], [0, court.net_centre_height], color="black")
     turns = np.linspace(0, 2 * np.pi, 60)
-    circle = np.sqrt(-2 * np.log(0.05)) * np.array([np.cos(turns), np.sin(turns)])
+    circle = np.sqrt(ELLIPSE_95) * np.array([np.cos(turns), np.sin(turns)])
     for row, state in enumerate(aims.states[:_MOST_FLIGHTS]):
         colour, label = (_GOOD, "flight") if aims.ok[row] else (_NEAREST, "flight to the nearest reachable point")
         target = aims.targets[row]

@@ -8,7 +8,6 @@ from ballmark.calibrate.history import SceneHistory
 from ballmark.calibrate.seek import CUT, Seeker, View, difference, thumbnail_of
 from ballmark.calibrate.watch import Watch
 from ballmark.camera import Camera
-from ballmark.errors import InputError
 from ballmark.records import Frame, Scene, Skipped
 from ballmark.sports import Sport
 
@@ -124,9 +123,7 @@ class CourtFollower:
         self._lost = frame.t
         if self._given is None:
             return
-        if tuple(self._given.image_size) != frame.image_size:
-            sizes = ("{}x{}".format(*size) for size in (self._given.image_size, frame.image_size))
-            raise InputError("The camera is for {} pictures, and these are {}. Calibrate on them.".format(*sizes))
+        self._given.check_picture(frame.image_size, "the video")
         view = View(Watch(frame.luma, self._given, self._sport.court), thumbnail_of(frame), trusted=True)
         self._running = _Running(frame, view, frame.t, self._sport)
 

@@ -48,7 +48,7 @@ class Settings:
     ) -> "Settings":
         """From what a user gives, with every file opened once so that a bad one fails before the work starts."""
         if isinstance(camera, PathLike):
-            camera = read_camera(Path(camera))
+            camera = read_camera(camera)
         model_file, detector_file = (None if path is None else Path(path).absolute() for path in (model, detector))
         settings = cls(get_sport(sport, doubles), camera, lead, fps, model_file, detector_file)
         if model is not None:
@@ -80,12 +80,8 @@ class Settings:
         )
 
     def check_picture(self, image_size: tuple[int, int], name: str) -> None:
-        if self.camera is not None and tuple(self.camera.image_size) != image_size:
-            ours, theirs = ("{}x{}".format(*size) for size in (image_size, self.camera.image_size))
-            raise InputError(
-                f"The camera was made for a {theirs} picture, but {name} is {ours}. "
-                "Calibrate on this recording, or leave the camera out."
-            )
+        if self.camera is not None:
+            self.camera.check_picture(image_size, name)
 
     def recorded(self) -> dict[str, str | float | bool | None]:
         """What a result says about how it was made."""

@@ -8,6 +8,9 @@ import numpy as np
 from ballmark.court import Zone
 from ballmark.records.shapes import check_shape
 
+ELLIPSE_95 = -2 * math.log(0.05)
+"""The squared distance, in standard deviations, within which a landing's Gaussian holds 95%."""
+
 
 @dataclass(frozen=True, eq=False)
 class Incoming:

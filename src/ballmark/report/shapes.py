@@ -6,9 +6,10 @@ import numpy as np
 
 from ballmark.court import Court
 from ballmark.records import Landing
+from ballmark.records.flights import ELLIPSE_95
 
 # A Gaussian in the plane holds 95% of its mass within this many standard deviations.
-REACH_95 = math.sqrt(-2 * math.log(0.05))
+REACH_95 = math.sqrt(ELLIPSE_95)
 _TURN = np.linspace(0, 2 * math.pi, 25)
 
 
